@@ -1,0 +1,1 @@
+"""Turns failed agent runs into small, checked pull requests against skills."""

@@ -1,0 +1,3 @@
+from skillmend.cli import main
+
+main(prog_name="skillmend")

@@ -1,0 +1,1 @@
+"""Proposing signals from a run, and checking that the run supports them."""

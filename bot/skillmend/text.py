@@ -1,0 +1,30 @@
+"""Small operations on text that every layer needs."""
+
+import re
+from typing import Literal
+
+Language = Literal["en", "zh"]
+
+_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
+
+
+def collapse(text: str) -> str:
+    """One line with single spaces: the form in which quotes are compared."""
+    return " ".join(text.split())
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def code_spans(markdown: str) -> list[str]:
+    return [match[2].strip() for match in _CODE_SPAN.finditer(markdown)]
+
+
+def mask_code_spans(markdown: str, filler: str = "x") -> str:
+    """Overwrite code spans, keeping every offset, so that a search sees only prose."""
+    return _CODE_SPAN.sub(lambda match: filler * len(match[0]), markdown)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
