@@ -43,6 +43,7 @@ class Evidence(msgspec.Struct, frozen=True):
 
     step: int
     quote: str
+    shows: Literal["deviation", "omission", "failure", "context"] = "context"
 
 
 class Replace(msgspec.Struct, frozen=True, tag="replace"):
