@@ -28,3 +28,19 @@ def mask_code_spans(markdown: str, filler: str = "x") -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def quote_pattern(quote: str, *, whole_words: bool = False) -> re.Pattern[str]:
+    """Matches the quote however its whitespace is laid out.
+
+    With `whole_words`, `--env` is found in neither `--env-file` nor `x--env`, and `a/b` not in `x/a/b.md`.
+    """
+    words = quote.split()
+    pattern = r"\s+".join(map(re.escape, words)) or "(?!)"
+    if whole_words and words:
+        # ASCII only: Chinese puts no spaces around a word.
+        if re.match(r"(?a)[\w./-]", words[0]):
+            pattern = rf"(?a:(?<![\w/-])(?<!\w\.)){pattern}"
+        if re.match(r"(?a)\w", words[-1][-1]):
+            pattern = rf"{pattern}(?a:(?![\w-]|\.\w))"
+    return re.compile(pattern)

@@ -1,6 +1,8 @@
 """Read-only views of a repository's files, and a change to them."""
 
+import contextlib
 import os
+import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -29,14 +31,39 @@ class FolderTree:
 
     def read(self, path: str) -> bytes | None:
         try:
-            return (self.root / path).read_bytes()
+            with open(f"{self.root}/{path}", "rb") as file:  # noqa: PTH123 (a Path costs more than the read)
+                return file.read()
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
         except OSError as error:
-            raise SkillmendError(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from error
+            raise SkillmendError(
+                f"Cannot read {path}: {error.strerror}.", "Check its permissions."
+            ) from error
 
     def files(self, folder: str) -> list[str]:
         return sorted(self._walk(f"{folder}/" if folder else ""))
+
+    def is_regular(self, path: str) -> bool:
+        try:
+            return stat.S_ISREG(os.lstat(f"{self.root}/{path}").st_mode)
+        except OSError:
+            return False
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        """Each file is swapped in whole, so a full disk cannot leave half a skill."""
+        for path, content in files.items():
+            target = self.root / path
+            draft = target.with_name(f".{target.name}.skillmend")
+            try:
+                draft.write_bytes(content)
+                draft.chmod(target.stat().st_mode)
+                draft.replace(target)
+            except OSError as error:
+                with contextlib.suppress(OSError):
+                    draft.unlink()
+                raise SkillmendError(
+                    f"Cannot write {path}: {error.strerror}.", "Check its folder."
+                ) from error
 
     def _walk(self, prefix: str) -> Iterator[str]:
         try:
@@ -63,6 +90,14 @@ class Overlay:
     def files(self, folder: str) -> list[str]:
         paths = {*self._base.files(folder), *(path for path in self._replaced if is_under(path, folder))}
         return sorted(path for path in paths if self._replaced.get(path, b"") is not None)
+
+
+class FileChange(NamedTuple):
+    """A path that differs between two trees, with git's modes. None: the file is absent on that side."""
+
+    path: str
+    old_mode: str | None = "100644"
+    new_mode: str | None = "100644"
 
 
 class Change(NamedTuple):

@@ -1,0 +1,1 @@
+"""Skills: finding them, reading their rules and reminders, and splicing edits into them."""

@@ -1,0 +1,82 @@
+"""Whether text tells the agent what *not* to do, so that quoting it alone could invert it."""
+
+import re
+
+from skillmend.skill.document import Rule
+from skillmend.text import mask_code_spans
+
+_PROHIBITION = (
+    r"\b(?:never|(?:do|must|should|shall|may|can) ?not|(?:do|must|should|can)n?['’]ts?|avoid|forbidden|prohibited"
+    r"|disallowed|banned|not allowed|not to|refrain|under no)\b"
+    r"|禁止|严禁|不要|不得|不准|不许|不能|不可|不应|不允许|切勿|请勿|绝不|避免|禁忌|してはいけ|してはなら|しないこと|避け[るて]"
+)
+_NEGATION = r"\b(?:no|not|without)\b|n['’]t\b|[不勿别]|ない"
+_CONDITION = r"^\W*(?:(?:if|when|unless|where)\b(?! (?:not|to)\b)|如果|若|当)[^,，]*"
+# A label that says: what follows is wrong.
+_BAD_LABEL = (
+    r"^\W*(?:bad|wrong|incorrect|anti-?patterns?|not this|instead of)\b|^[^\w✅]*[❌✗✘🚫]|\((?:bad|wrong|incorrect)\)"
+    r"|^\W*before\W*$|\b(?:bad|wrong|incorrect) (?:example|way|usage|pattern)s?\b"
+    r"|反例|反模式|错误(?:做法|示例|写法|示范|用法)|^\W*错误\W*$|悪い例|^\W*NG\b|アンチパターン"
+)
+_BAD_HEADING = r"\b(?:anti-?patterns?|mistakes|red flags|rationali[sz]ations|out of scope|non-goals)\b|黑名单|常见错误|红线"
+_OPENS_NEGATIVE = rf"^\W*(?:{_PROHIBITION}|no\b)"
+
+
+def _search(pattern: str, text: str) -> bool:
+    # Compiled on first use, by the cache in `re`: most commands never get here.
+    return re.search(pattern, mask_code_spans(text), re.IGNORECASE) is not None
+
+
+def is_negative(text: str) -> bool:
+    """Has a prohibition or any other negation."""
+    return _search(f"{_PROHIBITION}|{_NEGATION}", text)
+
+
+def prohibits(sentence: str) -> bool:
+    """Forbids something. "If the tests do not pass:" does not."""
+    return _search(_PROHIBITION, re.sub(_CONDITION, "", sentence, flags=re.IGNORECASE))
+
+
+def labels_bad(text: str) -> bool:
+    return _search(_BAD_LABEL, text)
+
+
+def last_sentence(text: str) -> str:
+    ends = list(re.finditer(r"[.!?][*_]*\s+(?=[A-Z*_])|[。！？](?![*_]*$)[*_]*\s*", mask_code_spans(text)))
+    return text[ends[-1].end() :] if ends else text
+
+
+def forbidding_lead_ins(rule: Rule) -> list[str]:
+    """The lead-ins from the outermost that forbids ("Never:") down to the rule."""
+    endings = [last_sentence(text) for text in rule.lead_ins]
+    first = next((index for index, ending in enumerate(endings) if prohibits(ending)), None)
+    return [] if first is None else endings[first:]
+
+
+def is_forbidden_item(rule: Rule) -> bool:
+    return bool(forbidding_lead_ins(rule))
+
+
+def is_negative_heading(heading: str) -> bool:
+    both_ways = _search(r"\bdo['’]?s? (?:and|&|/) ", heading)
+    return not both_ways and (
+        labels_bad(heading) or _search(_BAD_HEADING, heading) or _names_prohibitions(heading)
+    )
+
+
+def is_counter_example(rule: Rule) -> bool:
+    """Shows what is wrong without saying so itself: under a negative heading, or a bad example."""
+    if rule.kind == "paragraph" and _search(_OPENS_NEGATIVE, rule.text):
+        return False
+    return any(map(is_negative_heading, rule.headings)) or any(map(labels_bad, rule.lead_ins))
+
+
+def _names_prohibitions(heading: str) -> bool:
+    """True of "Never do this" and "What to avoid"; not of "Never skip reviews", whose rules explain it."""
+    rest, count = re.subn(_PROHIBITION, " ", heading, flags=re.IGNORECASE)
+    filler = (
+        r"\b(?:what|when|things?|patterns?|practices|actions?|commands?|operations?|behaviou?rs?|lists?|you|we|to|do"
+        r"|use|run|this|these|it|that|are|is|the|any|of|following|ever|skill|absolutely|strictly|common|pitfalls)\b"
+        r"|事项|事項|行为|操作|做法|清单|命令|的事|做|绝对|严格|こと|[\W\d_]"
+    )
+    return bool(count) and len(re.sub(filler, "", rest, flags=re.IGNORECASE)) < 3
