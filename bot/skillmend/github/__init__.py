@@ -1,0 +1,1 @@
+"""Everything that talks to GitHub. Importing the package itself loads nothing heavy."""

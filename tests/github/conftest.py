@@ -1,0 +1,1 @@
+from tests.github.fake import github  # noqa: F401
