@@ -1,0 +1,1 @@
+"""Reads any agent's log into one normal form."""

@@ -1,0 +1,74 @@
+"""Turns a reader's raw record into a run."""
+
+from functools import partial
+from typing import NamedTuple
+
+from skillmend.run.model import Outcome, Redact, Run, Step, excerpt
+from skillmend.run.record import Record
+from skillmend.run.skills import detect_skills
+from skillmend.run.tools import kind_by_name
+from skillmend.run.values import at
+from skillmend.text import collapse
+
+_VERIFIER_CHARACTERS = 8000
+_READ_ONLY_AGENTS = ("Explore", "Plan", "explore")
+
+
+class Context(NamedTuple):
+    """What the reporter adds to every run. It outranks what the files say."""
+
+    redact: Redact
+    report: str = ""
+    outcome: Outcome | None = None
+    skills: tuple[str, ...] = ()
+
+    def shown(self, name: str) -> str:
+        return collapse(excerpt(name, self.redact))[-200:]
+
+
+def build_run(name: str, record: Record, context: Context) -> Run:
+    redact = context.redact
+    for number, entry in enumerate(record.entries, 1):
+        entry.number = entry.number or number
+    skills, failed_loads = detect_skills(record, redact)
+    return Run(
+        name=context.shown(name),
+        format=record.format,
+        steps=tuple(Step(entry, redact) for entry in record.entries),
+        skills=skills,
+        failed_loads=failed_loads,
+        named_skills=context.skills or tuple(dict.fromkeys(map(context.shown, record.named_skills))),
+        outcome=context.outcome or record.outcome,
+        report=context.report,
+        verifier=record.verifier and excerpt(record.verifier, redact, _VERIFIER_CHARACTERS),
+        shows_every_call=record.shows_every_call and not _hides_work(record, skills[0].step if skills else 0),
+        skipped_lines=record.skipped_lines,
+        redact=redact,
+        _fingerprint=partial(_fingerprint, record),
+    )
+
+
+def _hides_work(record: Record, after: int) -> bool:
+    """Whether a sub-agent, whose steps the log lacks, may have done part of what a skill asks."""
+    return any(
+        kind_by_name(entry.tool) == "delegate"
+        and not (entry.steps_shown or entry.has_error)
+        and at(entry.arguments, "subagent_type") not in _READ_ONLY_AGENTS
+        for entry in record.entries[after:]
+    )
+
+
+def _fingerprint(record: Record) -> str:
+    import hashlib
+
+    if record.fingerprint:
+        return record.fingerprint
+    digest = hashlib.sha256(record.session.encode(errors="replace"))
+    # A session's stream lacks the opening prompt, and conversions reword successful results.
+    started = not record.session
+    for entry in record.entries:
+        started = started or entry.role != "user"
+        if started:
+            result = entry.output[:200] if entry.has_error or not record.session else ""
+            digest.update("".join(f"{entry.input[:2000]}{result}".split()).encode(errors="replace"))
+    return digest.hexdigest()[:16]

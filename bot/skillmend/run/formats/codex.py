@@ -1,0 +1,87 @@
+"""Codex rollouts. Early ones, like the Responses API, hold the same items without the envelope."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from skillmend.run.record import Record
+from skillmend.run.results import unwrap
+from skillmend.run.rows import Rows
+from skillmend.run.values import decode, each, integer, string
+
+_NULL = msgspec.Raw(b"null")
+# Most results are of commands that passed. Their header says so without the output being decoded.
+_PASSED = re.compile(
+    rb'"(?:(?:Chunk ID|Wall time): [^\\"]*+\\n)*+(?:Process exited with code|Exit code:) 0\\n'
+)
+
+
+class _Item(msgspec.Struct, gc=False):
+    type: Any = None
+    id: Any = None
+    role: Any = None
+    name: Any = None
+    call_id: str | None = None
+    content: msgspec.Raw = _NULL
+    arguments: msgspec.Raw = _NULL
+    input: msgspec.Raw = _NULL
+    action: msgspec.Raw = _NULL
+    output: msgspec.Raw = _NULL
+    exit_code: Any = None
+
+
+class _Row(_Item, gc=False):
+    payload: _Item | None = None
+
+
+def read_rows(rows: Rows) -> Iterator[Record]:
+    record = Record("codex-rollout")
+    exit_codes = {}
+    calls = {}
+    for row in rows.decoded(_Row):
+        item = row.payload or row
+        if row.type == "event_msg":
+            if item.type == "exec_command_end":
+                exit_codes[item.call_id] = integer(item.exit_code)
+        elif item.type in ("function_call", "custom_tool_call", "local_shell_call"):
+            arguments = (
+                item.arguments if item.type == "function_call" else item.input if item.name else item.action
+            )
+            calls[item.call_id] = record.call(
+                string(item.name) or "local_shell", arguments, item.call_id or ""
+            )
+        elif item.type in ("function_call_output", "custom_tool_call_output"):
+            _read_result(record, item)
+        elif item.role:
+            _read_message(record, item)
+        elif row.type == "session_meta":
+            record.session = record.session or string(item.id)
+        elif row.type == "compacted":
+            record.shows_every_call = False
+    for call_id, code in exit_codes.items():
+        if (call := calls.get(call_id)) and call.exit_code is None and code is not None:
+            call.exit_code, call.answered = code, True
+    yield record
+
+
+def _read_result(record: Record, item: _Item) -> None:
+    if _PASSED.match(item.output) and not record.has_running_commands:
+        record.lazy_result(item.call_id or "", partial(_output, item.output), exit_code=0)
+    else:
+        record.result(item.call_id or "", unwrap(decode(item.output)))
+
+
+def _output(output: msgspec.Raw) -> str:
+    return unwrap(decode(output)).text
+
+
+def _read_message(record: Record, item: _Item) -> None:
+    if item.role == "assistant":
+        record.agent(decode(item.content))
+    elif item.role == "user":
+        content = decode(item.content)
+        for part in each(content) or [content]:
+            record.user(part)

@@ -1,0 +1,68 @@
+"""Tells what a runtime put into a message from what a person typed."""
+
+import re
+from typing import NamedTuple
+
+
+class SkillText(NamedTuple):
+    name: str
+    location: str = ""
+    """The skill's folder or its SKILL.md."""
+    body: str | None = None
+
+
+# Matched only at the start of a message: any other text may merely quote one of these.
+_SKILL_MESSAGES = {
+    "Base directory": r"Base directory for this skill: (?P<location>[^\n]++)(?P<body>.*?)(?:\n\nARGUMENTS: .*)?\Z",
+    "<skill>": r"<skill>\s*+<name>(?P<name>[^<]++)</name>\s*+<path>(?P<location>[^<]*+)</path>(?P<body>.*)</skill>",
+    "<skill ": r'<skill name="(?P<name>[^"]++)" location="(?P<location>[^"]*+)">(?P<body>.*)</skill>',
+    "<skill-context": r'<skill-context name="(?P<name>[^"]++)">\s*+'
+    r"(?:Base directory for this skill: (?P<location>[^\n]++))?(?P<body>.*)</skill-context>",
+    "<skill_content": r'<skill_content name="(?P<name>[^"]++)">(?P<body>.*)</skill_content>',
+    "<activated_skill": r'<activated_skill name="(?P<name>[^"]++)">\s*+<instructions>(?P<body>.*)</instructions>',
+    "[": r'\[(?:SYSTEM|IMPORTANT): The user (?:has invoked|launched this CLI session with) the "(?P<name>[^"]++)" skill'
+    r"[^\]]*+\](?P<body>.*?)(?:\nThe user has provided the following instruction[^:\n]{0,80}:|\Z)",
+}
+_OPENINGS = tuple(_SKILL_MESSAGES)
+_NOT_HUMAN = (
+    "# AGENTS.md instructions",
+    "<environment_context>",
+    "<user_instructions>",
+    "<skills_instructions>",
+    "<permissions instructions>",
+    "<recommended_plugins>",
+    "<subagent_notification>",
+    "<task-notification>",
+    "<local-command-",
+    "<session_context>",
+    "Caveat: The messages below were generated",
+)
+
+
+def split_skill(text: str) -> tuple[SkillText | None, str]:
+    """The skill whose text opens a message or result, and what follows it."""
+    text = text.lstrip()
+    if not text.startswith(_OPENINGS):
+        return None, text
+    for opening, pattern in _SKILL_MESSAGES.items():
+        if text.startswith(opening) and (found := re.match(pattern, text, re.DOTALL)):
+            parts = found.groupdict()
+            footer = re.search(r"(?m)^\[?(?:Base directory for this skill|Skill directory): ([^\n\]]+)", text)
+            location = (parts.get("location") or (footer[1] if footer else "")).strip()
+            return SkillText(parts.get("name") or "", location, parts["body"].strip()), text[found.end() :]
+    return None, text
+
+
+def typed_by_user(text: str) -> str:
+    """The person's own words in a user message; a slash command reads as it was typed."""
+    text = text.strip()
+    while text.startswith("<system-reminder>"):
+        text = text.partition("</system-reminder>")[2].lstrip()
+    if text.startswith("<turn_aborted>"):
+        return "[Request interrupted by user]"
+    if text.startswith("<command-"):
+        name, arguments = (
+            text.partition(f"<command-{tag}>")[2].partition("</command-")[0] for tag in ("name", "args")
+        )
+        return f"{name} {arguments}".strip()
+    return "" if text.startswith(_NOT_HUMAN) else text

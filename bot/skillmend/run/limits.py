@@ -1,0 +1,25 @@
+"""How much is read. Each limit is above real use, and docs/runs.md states it."""
+
+from skillmend.errors import SkillmendError
+
+MIB = 1024 * 1024
+
+FILE_BYTES = 640 * MIB
+DOCUMENT_BYTES = 128 * MIB
+TEXT_BYTES = 8 * MIB
+UNPACKED_BYTES = 2048 * MIB
+LINES = 2_000_000
+MEMBERS = 50_000
+ARCHIVE_DEPTH = 3
+
+
+def exceeded(what: str, limit: str) -> SkillmendError:
+    return SkillmendError(
+        f"{what} is past the limit of {limit}.",
+        "Send fewer or shorter runs, or condense one with `skillmend report`.",
+    )
+
+
+def check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise exceeded(what, f"{limit // MIB:,} MiB")

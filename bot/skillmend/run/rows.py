@@ -1,0 +1,112 @@
+"""Sees any JSON log as rows: the lines of JSONL, the items of an array, or one document."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+import msgspec
+
+from skillmend.run import limits
+from skillmend.run.values import LENIENT, Buffer, Json, decode, encode, repair, without_colour
+
+T = TypeVar("T")
+
+_COLOUR = rb"(?:\x1b\[[\d;]*+m)*+"
+_OPENING = re.compile(rb'(?m)^[ \t]*+%b(?:\[\s*+%b)?\{%b\s*+%b"' % ((_COLOUR,) * 4))
+_PREAMBLE_BYTES = 1024 * 1024
+
+
+def as_utf8(data: bytes) -> bytes:
+    encoding = json.detect_encoding(data)
+    return data if encoding == "utf-8" else data.decode(encoding, "replace").encode()
+
+
+class Rows:
+    def __init__(self, data: bytes) -> None:
+        self.is_array = False
+        self.skipped = 0
+        """Lines that are not JSON, as of the last pass over the rows."""
+        self.has_gap = False
+        """A damaged row came before a good one, so a call may be missing from the middle."""
+        self._data = data
+        self._items: Sequence[Buffer] | None = None
+        self._lines_around = 0
+        opening = _OPENING.search(data, 0, _PREAMBLE_BYTES)
+        if not opening:
+            self._items = ()
+            return
+        start = opening.start()
+        line = memoryview(data)[start : data.find(b"\n", start) + 1 or len(data)]
+        limits.check_size("One JSON value", len(line), limits.DOCUMENT_BYTES)
+        self.is_array = b"[" in re.sub(_COLOUR, b"", opening[0])
+        if self.is_array or not isinstance(decode(line), dict):
+            self._items = self._document(start)
+
+    def decoded(self, kind: type[T]) -> Iterator[T]:
+        """Each row that is an object. Fields that `kind` lacks are never built, which is most of a log."""
+        read = msgspec.json.Decoder(kind).decode
+        self.skipped, self.has_gap = self._lines_around, False
+        damaged = False
+        for row in self._lines() if self._items is None else self._items:
+            try:
+                value = read(row)
+            except ValueError:
+                head = bytes(memoryview(row)[:64]).strip()
+                try:
+                    value = read(repair(row) if b"{" in head else b"")
+                except ValueError:
+                    self.skipped += bool(head)
+                    damaged = damaged or head.startswith(b'{"')
+                    continue
+            if damaged:
+                self.has_gap = True
+            yield value
+
+    def __iter__(self) -> Iterator[Json]:
+        return self.decoded(dict[str, Any])
+
+    def _lines(self) -> Iterator[memoryview]:
+        find, view, start, size = self._data.find, memoryview(self._data), 0, len(self._data)
+        for _ in range(limits.LINES):
+            end = find(b"\n", start) + 1 or size
+            yield view[start:end]
+            if end == size:
+                return
+            start = end
+        raise limits.exceeded("The log", f"{limits.LINES:,} lines")
+
+    def _document(self, start: int) -> Sequence[Buffer] | None:
+        """The rows of JSON that spans lines. None if it is broken: its lines may still be rows."""
+        body = memoryview(self._data)[start:]
+        limits.check_size("The JSON document", len(body), limits.DOCUMENT_BYTES)
+        try:
+            items: Sequence[Buffer] = (
+                msgspec.json.decode(body, type=list[msgspec.Raw])
+                if self.is_array
+                else [msgspec.json.decode(body, type=msgspec.Raw)]
+            )
+            after = ""
+        except ValueError:
+            items, after = _values(without_colour(str(body, "utf-8", "replace")))
+        if not items or re.search(r'(?m)^\{".*\}\s*$', after):
+            return None
+        if len(items) > limits.LINES:
+            raise limits.exceeded("The log", f"{limits.LINES:,} lines")
+        before = str(self._data[:start], "utf-8", "replace")
+        self._lines_around = sum(bool(line.strip()) for line in (before + after).split("\n"))
+        return items
+
+
+def _values(text: str) -> tuple[list[bytes], str]:
+    """JSON values written one after another, as `jq .` prints a log, and the text that follows them."""
+    items: list[bytes] = []
+    position = 0
+    opening = re.compile(r"\s*+(?=[\[{])")
+    while found := opening.match(text, position):
+        try:
+            value, position = LENIENT.raw_decode(text, found.end())
+        except ValueError:
+            break
+        items += map(encode, value if isinstance(value, list) else [value])
+    return items, text[position:]

@@ -1,0 +1,90 @@
+"""Lenient access to JSON. Logs change shape between versions, so a missing or odd field reads as empty."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+Json = Any
+Buffer = bytes | memoryview | msgspec.Raw
+
+_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
+_HIDDEN_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "tool_use", "tool_result", "toolCall")
+
+# Accepts what JavaScript and Python write and msgspec refuses: NaN, and half of a surrogate pair.
+LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+def without_colour(text: str) -> str:
+    return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
+
+
+def encode(value: Json) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def repair(data: Buffer) -> bytes:
+    """Strict JSON for nearly-JSON. Raises ValueError for anything else."""
+    return encode(LENIENT.decode(without_colour(str(data, "utf-8", "replace")).lstrip("\ufeff")))
+
+
+def decode(data: Buffer) -> Json:
+    """The value, or None if it is not JSON."""
+    try:
+        return msgspec.json.decode(data)
+    except (ValueError, RecursionError):
+        try:
+            return json.loads(repair(data))
+        except (ValueError, RecursionError):
+            return None
+
+
+def unquoted(value: Json) -> Json:
+    """The object or list that a string spells, as many logs nest them; any other value as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        parsed = decode(value.encode(errors="replace"))
+        return value if parsed is None else parsed
+    return value
+
+
+def at(value: Json, *path: str) -> Json:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def first(value: Json, *keys: str) -> Json:
+    """The first of these alternative fields that is set."""
+    return next((found for key in keys if (found := at(value, key)) not in (None, "")), None)
+
+
+def string(value: Json, *path: str) -> str:
+    found = at(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def integer(value: Json, *path: str) -> int | None:
+    found = at(value, *path)
+    return found if type(found) is int and abs(found) < 2**32 else None
+
+
+def each(value: Json, *path: str) -> list[Json]:
+    found = at(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def text_of(content: Json) -> str:
+    """What a message or result says: a string, or blocks without their images and reasoning."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, list) and all(isinstance(block, str | dict) for block in content):
+        return "\n".join(filter(None, map(text_of, content)))
+    kind = string(content, "type")
+    if kind in _HIDDEN_BLOCKS or at(content, "thought") is True:
+        return ""
+    if "image" in kind or at(content, "inlineData"):
+        return "[image]"
+    if isinstance(at(content, "text"), str) and (kind or len(content) == 1):
+        return string(content, "text")
+    return encode(content).decode()
