@@ -32,7 +32,7 @@ bench: $(INSTALLED)
 
 # Keeps the pinned versions where it can; `make lock UPGRADE=--upgrade` takes the newest.
 COMPILE = $(TOOLS)/python/bin/uv pip compile --quiet --universal --python-version 3.11 \
-	--generate-hashes --no-header --no-annotate
+	--generate-hashes --no-header --no-annotate -c requirements/platforms.in
 lock: | $(TOOLS)/python/.installed
 	$(COMPILE) $(UPGRADE) pyproject.toml --all-extras --group dev -o requirements/dev.txt
 	$(COMPILE) $(UPGRADE) --group tools -o requirements/tools.txt
