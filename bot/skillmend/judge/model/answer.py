@@ -1,0 +1,91 @@
+"""The format of the model's answer, and how a proposal in it becomes a signal."""
+
+from typing import Literal
+
+import msgspec
+
+from skillmend.judge.case import Applied, Case
+from skillmend.judge.verify import Unsupported, check_edit
+from skillmend.run.model import Outcome
+from skillmend.signal import Edit, Evidence, Kind, Move, Remind, Replace, Signal
+from skillmend.skill.document import Document, Rule
+from skillmend.text import clip, collapse
+
+
+class Proposal(msgspec.Struct, kw_only=True):
+    type: Literal["SKILL_DEFECT", "EXECUTION_LAPSE", "DISCOVERY", "OPTIMIZATION"]
+    skill: str
+    file: str = "SKILL.md"
+    rule: int | None = None
+    quote: str | None = None
+    evidence: tuple[Evidence, ...]
+    why: str = ""
+    may_be_random: bool = False
+    script: str | None = None
+    edit: Edit | None = None
+
+
+class Answer(msgspec.Struct, kw_only=True):
+    summary: str = ""
+    outcome: Outcome | None = None
+    signals: tuple[Proposal, ...]
+
+
+def to_signal(case: Case, proposal: Proposal, judge: str) -> Signal:
+    kind = Kind[proposal.type]
+    applied = applied_skill(case, proposal.skill)
+    named = [one for one in applied.documents if one.file == proposal.file]
+    documents = [*named, *(one for one in applied.documents if one not in named)]
+    document, rule = (documents[0], None) if kind is Kind.DISCOVERY else _rule(documents, proposal)
+    script = _script(applied, proposal.script or "") if kind is Kind.SKILL_DEFECT else ""
+    edit = None if script else proposal.edit
+    check_edit(kind, edit, rule, document)
+    if isinstance(edit, Move) and (other := document.locate(edit.other)):
+        edit = Move(other.text, edit.side)
+    return Signal(
+        kind=kind,
+        skill=applied.skill.name,
+        folder=applied.skill.folder,
+        file=document.file,
+        rule=rule.anchor if rule else None,
+        edit=edit,
+        evidence=proposal.evidence,
+        why=proposal.why,
+        judge=judge,
+        may_be_random=proposal.may_be_random and kind is Kind.SKILL_DEFECT,
+        hold=f"The fault is in the script `{script}`, and skillmend edits no scripts. Fix it there."
+        if script
+        else "",
+    )
+
+
+def applied_skill(case: Case, name: str) -> Applied:
+    for applied in case.skills:
+        if applied.skill.name == name:
+            return applied
+    raise Unsupported(
+        f"the run applied no skill of that name, only {', '.join(a.skill.name for a in case.skills)}."
+    )
+
+
+def _rule(documents: list[Document], proposal: Proposal) -> tuple[Document, Rule]:
+    """The words find the rule, first those that the edit works on; the number only breaks ties."""
+    edit = proposal.edit
+    worked_on = edit.old if isinstance(edit, Replace) else edit.quote if isinstance(edit, Remind) else ""
+    for document in documents:
+        for quote in filter(None, (collapse(worked_on), collapse(proposal.quote or ""))):
+            if rule := document.locate(quote, proposal.rule):
+                return document, rule
+    raise Unsupported("the words that it quotes are not in exactly one rule of the skill.")
+
+
+def _script(applied: Applied, path: str) -> str:
+    """The bundled file that the model names, which it may have seen under another folder."""
+    skill = applied.skill
+    name = path.strip().replace("\\", "/").rpartition("/")[2]
+    bundled = (
+        [file for file in skill.tree.files(skill.folder) if file.rpartition("/")[2] == name] if name else []
+    )
+    if name.endswith(".md"):
+        return ""
+    return bundled[0].removeprefix(f"{skill.folder}/") if bundled else clip(path.strip(), 200)
