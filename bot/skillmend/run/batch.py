@@ -12,7 +12,7 @@ from skillmend.run import limits
 from skillmend.run.build import Context, build_run
 from skillmend.run.files import Allowance, File, is_archive, read_file, unpack
 from skillmend.run.formats import OTHER_FORMATS, read_records
-from skillmend.run.model import Outcome, Run
+from skillmend.run.model import Outcome, Run, label
 from skillmend.run.record import Record
 from skillmend.run.rewards import graded_folder, read_verdict
 from skillmend.run.rows import as_utf8
@@ -54,7 +54,7 @@ class Batch(NamedTuple):
             yield self.unreadable(name, SkillmendError("There is no run in it.", OTHER_FORMATS))
 
     def unreadable(self, name: str, error: SkillmendError) -> Unreadable:
-        shown = self.context.shown(name)
+        shown = label(name, self.context.redact)
         return Unreadable(shown, SkillmendError(f"{shown}: {self.context.redact(error.cause)}", error.remedy))
 
 
@@ -68,7 +68,7 @@ class _Folder:
         for file in files:
             if graded_folder(file.path) in self._verdicts:
                 continue
-            parent = _parent_session(file) if len(files) > 1 else ""
+            parent = parent_session(head_of(file)) if len(files) > 1 else ""
             (self._subagents[parent] if parent else self._logs).append(file)
 
     def read(self) -> Iterator[Run | Unreadable]:
@@ -155,12 +155,16 @@ def _verdicts(files: list[File]) -> dict[str, Verdict]:
     return {folder: verdict for folder, verdict in verdicts.items() if any(verdict)}
 
 
-def _parent_session(file: File) -> str:
-    """The session that started the sub-agent whose log this is, or "" for any other file."""
+def head_of(file: File) -> bytes:
+    """Enough of a log to tell whose it is. A pipe is left alone, as it can be read only once."""
     try:
-        head = as_utf8(read_file(file, _HEAD_BYTES)) if file.size else b""
+        return as_utf8(read_file(file, _HEAD_BYTES)) if file.size else b""
     except (SkillmendError, MemoryError):
-        return ""
+        return b""
+
+
+def parent_session(head: bytes) -> str:
+    """The session that started the sub-agent whose log this is, or "" for any other file."""
     sidechain = re.search(rb'"isSidechain": ?(\w)', head)
     if sidechain and sidechain[1] == b"t":
         parent = re.search(rb'"sessionId": ?"([^"]+)', head)

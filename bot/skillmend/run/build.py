@@ -3,12 +3,11 @@
 from functools import partial
 from typing import NamedTuple
 
-from skillmend.run.model import Outcome, Redact, Run, Step, excerpt
+from skillmend.run.model import Outcome, Redact, Run, SkillLoad, Step, excerpt, label
 from skillmend.run.record import Record
 from skillmend.run.skills import detect_skills
 from skillmend.run.tools import kind_by_name
 from skillmend.run.values import at
-from skillmend.text import collapse
 
 _VERIFIER_CHARACTERS = 8000
 _READ_ONLY_AGENTS = ("Explore", "Plan", "explore")
@@ -22,26 +21,26 @@ class Context(NamedTuple):
     outcome: Outcome | None = None
     skills: tuple[str, ...] = ()
 
-    def shown(self, name: str) -> str:
-        return collapse(excerpt(name, self.redact))[-200:]
-
 
 def build_run(name: str, record: Record, context: Context) -> Run:
     redact = context.redact
     for number, entry in enumerate(record.entries, 1):
         entry.number = entry.number or number
-    skills, failed_loads = detect_skills(record, redact)
+    calls = [entry for entry in record.entries if entry.tool]
+    loads, failed_loads = detect_skills(record)
     return Run(
-        name=context.shown(name),
+        name=label(name, redact),
         format=record.format,
         steps=tuple(Step(entry, redact) for entry in record.entries),
-        skills=skills,
-        failed_loads=failed_loads,
-        named_skills=context.skills or tuple(dict.fromkeys(map(context.shown, record.named_skills))),
+        tool_calls=len(calls),
+        tool_errors=sum(call.has_error for call in calls) + record.stray_errors,
+        skills=tuple(SkillLoad(load, redact) for load in loads),
+        failed_loads=tuple(label(name, redact) for name in failed_loads),
+        named_skills=context.skills or tuple(label(name, redact) for name in record.named_skills),
         outcome=context.outcome or record.outcome,
         report=context.report,
         verifier=record.verifier and excerpt(record.verifier, redact, _VERIFIER_CHARACTERS),
-        shows_every_call=record.shows_every_call and not _hides_work(record, skills[0].step if skills else 0),
+        shows_every_call=record.shows_every_call and not _hides_work(record, loads[0].step if loads else 0),
         skipped_lines=record.skipped_lines,
         redact=redact,
         _fingerprint=partial(_fingerprint, record),

@@ -4,7 +4,7 @@ import io
 import os
 import posixpath
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -43,7 +43,21 @@ class Allowance:
 
 def file_at(path: Path, name: str, *, chosen: bool = False) -> File:
     size = path.stat().st_size if path.is_file() else 0
+    if path.suffix == ".db" and Path(f"{path}-wal").is_file():
+        return File(path.absolute().as_posix(), name, partial(_snapshot, path), 0, chosen)
     return File(path.absolute().as_posix(), name, lambda: path.open("rb"), size, chosen)
+
+
+def _snapshot(path: Path) -> IO[bytes]:
+    """A database that is in use keeps its newest rows in a second file, which only SQLite can merge."""
+    import sqlite3
+
+    limits.check_size("The file", path.stat().st_size, limits.FILE_BYTES)
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            return io.BytesIO(database.serialize())
+    except sqlite3.Error as error:
+        raise OSError(0, str(error)) from error
 
 
 def walk(folder: Path) -> list[File]:

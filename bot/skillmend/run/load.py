@@ -34,17 +34,15 @@ def read_runs(
 ) -> Iterator[Run | Unreadable]:
     """Each run once, however many ways it is stored. With no sources, the report itself is the run."""
     sources = list(sources)
-    packed = ""
+    packed: list[str] = []
     if "skillmend-run " in report:
         from skillmend.run.formats.packed import split_report
 
         report, packed = split_report(report)
     redactor = Redactor(redact)
     context = Context(redactor, excerpt(report, redactor, _REPORT_CHARACTERS), outcome, tuple(skills))
-    if packed:
-        sources.append(Source("report", packed.encode(errors="replace")))
-    elif report.strip() and not sources:
-        sources.append(Source("report", report.encode(errors="replace")))
+    texts = packed or ([report] if report.strip() and not sources else [])
+    sources += [Source("report", text.encode(errors="replace")) for text in texts]
     return _distinct(_read_sources(sources, Batch(context, task)))
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import msgspec
 
-from skillmend.run.record import Entry, Role
+from skillmend.run.record import Entry, Load, Role
 from skillmend.run.record import Outcome as Outcome
 from skillmend.run.values import without_colour
 from skillmend.text import collapse
@@ -45,6 +45,12 @@ def excerpt(raw: str, redact: Redact, limit: int | None = None) -> str:
     return head + _cut(size - len(head) - len(tail)) + tail
 
 
+@lru_cache(maxsize=1024)
+def label(raw: str, redact: Redact) -> str:
+    """A name or path from a log, redacted, on one short line."""
+    return collapse(excerpt(raw, redact))[-200:]
+
+
 def _cut(count: int) -> str:
     return f"\n[… {count:,} characters cut …]\n"
 
@@ -75,7 +81,7 @@ class Step(msgspec.Struct, frozen=True, gc=False, eq=False):
 
     @property
     def tool(self) -> str:
-        return self._entry.tool and collapse(excerpt(self._entry.tool, self._redact))[:80]
+        return label(self._entry.tool, self._redact)
 
     @property
     def is_error(self) -> bool:
@@ -133,32 +139,51 @@ class Step(msgspec.Struct, frozen=True, gc=False, eq=False):
 class SkillLoad(msgspec.Struct, frozen=True, eq=False):
     """A skill that reached the agent."""
 
-    name: str
-    step: int
-    """0 if it was there from the start."""
-    folder: str
-    evidence: Literal["loaded", "read"]
-    files: Mapping[str, int]
-    """The step at which each file was first read, by its path in the skill's folder."""
-    _texts: Mapping[str, str]
-    _partial: frozenset[str]
+    _load: Load
     _redact: Redact
 
     def __repr__(self) -> str:
         return f"<SkillLoad {self.name}: {self.evidence} at step {self.step}>"
 
+    @property
+    def name(self) -> str:
+        return label(self._load.name, self._redact)
+
+    @property
+    def step(self) -> int:
+        """0 if the skill was there from the start."""
+        return self._load.step
+
+    @property
+    def folder(self) -> str:
+        """As the agent saw it, with forward slashes, or ""."""
+        return label(self._load.folder, self._redact)
+
+    @property
+    def evidence(self) -> Literal["loaded", "read"]:
+        return self._load.evidence
+
+    @property
+    def files(self) -> Mapping[str, int]:
+        """The step at which each file was first read, by its path in the skill's folder."""
+        return {label(file, self._redact): step for file, step in self._load.files.items()}
+
     def seen(self, file: str) -> str | None:
         """The file as the agent saw it, without line numbers; None if the log lacks its text."""
-        return excerpt(self._texts[file], self._redact) if file in self._texts else None
+        text = self._load.texts.get(file)
+        return None if text is None else excerpt(text, self._redact)
 
     def is_partial(self, file: str) -> bool:
-        return file in self._partial
+        return file in self._load.partial
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True, eq=False, dict=True):
     name: str
     format: str
     steps: Sequence[Step]
+    tool_calls: int
+    tool_errors: int
+    """Results with an error flag or a non-zero exit, refusals included."""
     skills: tuple[SkillLoad, ...]
     failed_loads: tuple[str, ...]
     named_skills: tuple[str, ...]

@@ -80,6 +80,18 @@ class Entry(msgspec.Struct, gc=False, eq=False):
         self.refused = refused or (self.is_error and is_refusal(result.text))
 
 
+class Load(msgspec.Struct, omit_defaults=True):
+    """A skill that reached the agent."""
+
+    name: str
+    step: int
+    folder: str
+    evidence: Literal["loaded", "read"]
+    files: dict[str, int]
+    partial: list[str] = []
+    texts: dict[str, str] = {}
+
+
 class Record:
     def __init__(self, format: str, session: str = "") -> None:
         self.format = format
@@ -93,11 +105,14 @@ class Record:
         self.verifier = ""
         self.shows_every_call = True
         self.skipped_lines = 0
+        self.stray_errors = 0
+        """Error results whose calls the log lacks."""
         self.fingerprint = ""
-        """Set only by a packed run, which stands for the log that it was made from."""
+        self.loads: list[Load] | None = None
+        """These two are set only by a packed run, which stands for the log that it was made from."""
         self._waiting: dict[str, deque[Entry]] = {}
         self._batch: deque[Entry] = deque()
-        self._batch_is_open = False
+        self._batch_is_open = self._batch_has_ids = False
         self._running: dict[str, Entry] = {}
 
     def user(self, content: Json, *, human: bool = True) -> None:
@@ -124,12 +139,18 @@ class Record:
             self._batch.clear()
             self._batch_is_open = True
         self._batch.append(entry)
+        self._batch_has_ids = bool(call_id)
         if call_id in self._waiting:
             # Redactors give many calls one id; their results then come in order.
             self._waiting[call_id].append(entry)
         elif call_id:
             self._waiting[call_id] = deque((entry,))
         return entry
+
+    def show_steps_of(self, call_id: str) -> None:
+        """Note that the sub-agent which this call started has its steps in the log."""
+        for entry in self._waiting.get(call_id, ()):
+            entry.steps_shown = True
 
     def _claim(self, call_id: str = "") -> Entry | None:
         """The call that a result answers: by id, or with no id the oldest of the calls made together."""
@@ -138,7 +159,7 @@ class Record:
             if len(waiting) == 1:
                 del self._waiting[call_id]
             return waiting.popleft()
-        while self._batch and not (call_id and self._waiting):
+        while self._batch and not (call_id and self._batch_has_ids):
             if not (entry := self._batch.popleft()).answered:
                 return entry
         self.shows_every_call = False
@@ -155,6 +176,7 @@ class Record:
     ) -> None:
         entry = self._claim(call_id)
         if entry is None:
+            self.stray_errors += bool(is_error or exit_code or result.exit_code)
             return
         entry.finish(result, is_error=is_error, exit_code=exit_code, refused=refused)
         if entry.tool == "write_stdin":

@@ -15,6 +15,7 @@ T = TypeVar("T")
 _COLOUR = rb"(?:\x1b\[[\d;]*+m)*+"
 _OPENING = re.compile(rb'(?m)^[ \t]*+%b(?:\[\s*+%b)?\{%b\s*+%b"' % ((_COLOUR,) * 4))
 _PREAMBLE_BYTES = 1024 * 1024
+_NOISE_LINES = 200
 
 
 def as_utf8(data: bytes) -> bytes:
@@ -27,6 +28,8 @@ class Rows:
         self.is_array = False
         self.skipped = 0
         """Lines that are not JSON, as of the last pass over the rows."""
+        self.noise: list[str] = []
+        """The first few of those lines."""
         self.has_gap = False
         """A damaged row came before a good one, so a call may be missing from the middle."""
         self._data = data
@@ -47,6 +50,7 @@ class Rows:
         """Each row that is an object. Fields that `kind` lacks are never built, which is most of a log."""
         read = msgspec.json.Decoder(kind).decode
         self.skipped, self.has_gap = self._lines_around, False
+        self.noise = []
         damaged = False
         for row in self._lines() if self._items is None else self._items:
             try:
@@ -57,6 +61,8 @@ class Rows:
                     value = read(repair(row) if b"{" in head else b"")
                 except ValueError:
                     self.skipped += bool(head)
+                    if head and self.skipped < _NOISE_LINES:
+                        self.noise.append(str(memoryview(row)[:1000], "utf-8", "replace"))
                     damaged = damaged or head.startswith(b'{"')
                     continue
             if damaged:

@@ -7,9 +7,8 @@ from typing import Literal
 import msgspec
 
 from skillmend.run.injected import SkillText, split_skill
-from skillmend.run.model import Redact, SkillLoad
 from skillmend.run.reads import Read, covers_file, file_text, normal_path, reads_of
-from skillmend.run.record import Entry, Record
+from skillmend.run.record import Entry, Load, Record
 from skillmend.run.tools import kind_by_name, path_of
 from skillmend.run.values import first, string, unquoted
 
@@ -26,6 +25,13 @@ class _Found(msgspec.Struct):
     files: dict[str, int] = {}
     reads: dict[str, list[tuple[Read, str]]] = {}
 
+    def load(self, name: str) -> Load:
+        texts = {
+            file: "\n".join(dict.fromkeys(text for _, text in reads)) for file, reads in self.reads.items()
+        }
+        partial = [file for file, reads in self.reads.items() if not covers_file(reads)]
+        return Load(name, self.step, self.folder, self.evidence, self.files, partial, texts)
+
 
 def skill_name(spelling: str) -> str:
     """`plugin:name`, `/name`, `$name` and a path all name the skill by their last part."""
@@ -41,23 +47,14 @@ def _is_main(path: str) -> bool:
     return posixpath.basename(path).lower() == MAIN.lower()
 
 
-def detect_skills(record: Record, redact: Redact) -> tuple[tuple[SkillLoad, ...], tuple[str, ...]]:
+def detect_skills(record: Record) -> tuple[list[Load], list[str]]:
     """The skills that reached the agent, in order, and the names of those that failed to load."""
+    if record.loads is not None:
+        return record.loads, record.failed_loads
     detector = _Detector(record)
-    loads = []
-    for name, found in detector.found.items():
-        texts = {
-            file: "\n".join(dict.fromkeys(text for _, text in reads)) for file, reads in found.reads.items()
-        }
-        partial = frozenset(file for file, reads in found.reads.items() if not covers_file(reads))
-        files = {redact(file): step for file, step in found.files.items()}
-        loads.append(
-            SkillLoad(
-                redact(name), found.step, redact(found.folder), found.evidence, files, texts, partial, redact
-            )
-        )
     failed = dict.fromkeys(map(skill_name, [*record.failed_loads, *detector.failed]))
-    return tuple(loads), tuple(redact(name) for name in failed if name and name not in detector.found)
+    loads = [found.load(name) for name, found in detector.found.items()]
+    return sorted(loads, key=lambda load: load.step), [n for n in failed if n and n not in detector.found]
 
 
 class _Detector:
@@ -177,7 +174,7 @@ class _Detector:
         found.reads.setdefault(file, []).append((read, text))
 
     def _drop_subject_matter(self) -> None:
-        """An agent that loads skills through its runtime, and opens another to write about it, did not apply that one."""
+        """An agent whose runtime loads its skills did not apply one that it only opened to write about."""
         if any(found.evidence == "loaded" for found in self.found.values()):
             documents = [entry for entry in self._writes if path_of(entry.arguments).endswith(".md")]
             self.found = {

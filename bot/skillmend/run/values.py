@@ -9,6 +9,8 @@ import msgspec
 Json = Any
 Buffer = bytes | memoryview | msgspec.Raw
 
+NULL = msgspec.Raw(b"null")
+
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
 _HIDDEN_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "tool_use", "tool_result", "toolCall")
 

@@ -60,7 +60,7 @@ _DOCUMENTS: dict[str, Test] = {
 # The rows together are a run. Each module has `read_rows(rows) -> Iterator[Record]`.
 _ROWS: dict[str, Test] = {
     "otel": lambda row: (
-        "resourceSpans" in row
+        row.keys() & {"resourceSpans", "batches"}
         or _any(lambda trace: "spans" in trace, [row, *each(row, "data")])
         or ("attributes" in row and row.keys() & {"context", "spanId", "span_id"})
     ),
@@ -88,9 +88,8 @@ _ROWS: dict[str, Test] = {
 }
 # Each module has `read_text(text) -> Record`.
 _TEXTS = {
-    "packed": r"(?m)^skillmend-run \d+ *$",
     "claude_terminal": r"(?m)^ {0,4}(?:[●⏺] [\w :.-]{1,80}\(|⎿)",
-    "gemini_markdown": r"(?m)^#{2,3} (?:\S+ )?MODEL\b",
+    "gemini_markdown": r"(?m)^(?:\S{1,8} )?## MODEL(?: \S{1,8})?$",
     "prose": "",
 }
 
@@ -124,7 +123,7 @@ def read_records(data: bytes, task: str | None = None) -> Iterator[Record]:
             return
     if sampled > rows.skipped:
         raise SkillmendError("The file is JSON, but not in a log format that skillmend knows.", OTHER_FORMATS)
-    yield read_text(_as_text(data))
+    yield from _read_text(_as_text(data))
 
 
 def _documents(rows: Rows) -> Iterator[Record]:
@@ -160,12 +159,13 @@ def _as_text(data: bytes) -> str:
     return str(text)
 
 
-def read_text(text: str) -> Record:
+def _read_text(text: str) -> Iterator[Record]:
     text = without_colour(text).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     if not text.strip():
         raise SkillmendError(
             "The file is empty.", "Send the agent's log, or describe the command and its error."
         )
-    name = next(name for name, pattern in _TEXTS.items() if re.search(pattern, text))
-    record: Record = _reader(name).read_text(text)
-    return record
+    if re.search(r"(?m)^skillmend-run \d{1,9} *$", text):
+        yield from _reader("packed").read_records(text)
+    else:
+        yield _reader(next(name for name, sign in _TEXTS.items() if re.search(sign, text))).read_text(text)

@@ -7,12 +7,10 @@ from typing import Any
 import msgspec
 
 from skillmend.run.injected import SkillText, split_skill
-from skillmend.run.record import Entry, Record
+from skillmend.run.record import Record
 from skillmend.run.results import Result, claude_error
 from skillmend.run.rows import Rows
-from skillmend.run.values import decode, each, string, text_of
-
-_NULL = msgspec.Raw(b"null")
+from skillmend.run.values import NULL, decode, each, string, text_of
 
 
 class _Block(msgspec.Struct, gc=False):
@@ -20,9 +18,9 @@ class _Block(msgspec.Struct, gc=False):
     text: str | None = None
     id: str = ""
     name: str = ""
-    input: msgspec.Raw = _NULL
+    input: msgspec.Raw = NULL
     tool_use_id: str = ""
-    content: msgspec.Raw = _NULL
+    content: msgspec.Raw = NULL
     is_error: bool | None = None
 
 
@@ -52,7 +50,6 @@ class _Row(msgspec.Struct, gc=False, rename="camel"):
 
 def read_rows(rows: Rows) -> Iterator[Record]:
     record = Record("claude-code-action" if rows.is_array else "claude-code-stream")
-    calls: dict[str, Entry] = {}
     for row in rows.decoded(_Row):
         if not record.session:
             record.session = row.session_id or row.stream_id or ""
@@ -63,19 +60,17 @@ def read_rows(rows: Rows) -> Iterator[Record]:
         elif row.attachment:
             _read_attachment(record, row.attachment)
         elif isinstance(row.message, _Message) and row.type in ("user", "assistant"):
-            if row.parent and row.parent in calls:
-                calls[row.parent].steps_shown = True
+            if row.parent:
+                record.show_steps_of(row.parent)
             content = row.message.content or []
-            _read_blocks(
-                record, row, [_Block("text", content)] if isinstance(content, str) else content, calls
-            )
+            _read_blocks(record, row, [_Block("text", content)] if isinstance(content, str) else content)
     yield record
 
 
-def _read_blocks(record: Record, row: _Row, blocks: list[_Block], calls: dict[str, Entry]) -> None:
+def _read_blocks(record: Record, row: _Row, blocks: list[_Block]) -> None:
     for block in blocks:
         if block.type == "tool_use":
-            calls[block.id] = record.call(block.name, block.input, block.id)
+            record.call(block.name, block.input, block.id)
         elif block.type == "tool_result":
             _read_result(record, block)
         elif block.text and row.type == "assistant":

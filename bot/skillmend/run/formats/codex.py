@@ -7,12 +7,13 @@ from typing import Any
 
 import msgspec
 
-from skillmend.run.record import Record
+from skillmend.run.record import Entry, Record
 from skillmend.run.results import unwrap
 from skillmend.run.rows import Rows
-from skillmend.run.values import decode, each, integer, string
+from skillmend.run.values import NULL, decode, each, integer, string
 
-_NULL = msgspec.Raw(b"null")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
+_RESULTS = ("function_call_output", "custom_tool_call_output")
 # Most results are of commands that passed. Their header says so without the output being decoded.
 _PASSED = re.compile(
     rb'"(?:(?:Chunk ID|Wall time): [^\\"]*+\\n)*+(?:Process exited with code|Exit code:) 0\\n'
@@ -25,11 +26,11 @@ class _Item(msgspec.Struct, gc=False):
     role: Any = None
     name: Any = None
     call_id: str | None = None
-    content: msgspec.Raw = _NULL
-    arguments: msgspec.Raw = _NULL
-    input: msgspec.Raw = _NULL
-    action: msgspec.Raw = _NULL
-    output: msgspec.Raw = _NULL
+    content: msgspec.Raw = NULL
+    arguments: msgspec.Raw = NULL
+    input: msgspec.Raw = NULL
+    action: msgspec.Raw = NULL
+    output: msgspec.Raw = NULL
     exit_code: Any = None
 
 
@@ -39,22 +40,16 @@ class _Row(_Item, gc=False):
 
 def read_rows(rows: Rows) -> Iterator[Record]:
     record = Record("codex-rollout")
-    exit_codes = {}
-    calls = {}
+    calls: dict[str | None, Entry] = {}
+    exit_codes: dict[str | None, int | None] = {}
     for row in rows.decoded(_Row):
         item = row.payload or row
-        if row.type == "event_msg":
-            if item.type == "exec_command_end":
-                exit_codes[item.call_id] = integer(item.exit_code)
-        elif item.type in ("function_call", "custom_tool_call", "local_shell_call"):
-            arguments = (
-                item.arguments if item.type == "function_call" else item.input if item.name else item.action
-            )
-            calls[item.call_id] = record.call(
-                string(item.name) or "local_shell", arguments, item.call_id or ""
-            )
-        elif item.type in ("function_call_output", "custom_tool_call_output"):
+        if item.type in _CALLS:
+            calls[item.call_id] = _read_call(record, item)
+        elif item.type in _RESULTS:
             _read_result(record, item)
+        elif item.type == "exec_command_end":
+            exit_codes[item.call_id] = integer(item.exit_code)
         elif item.role:
             _read_message(record, item)
         elif row.type == "session_meta":
@@ -65,6 +60,13 @@ def read_rows(rows: Rows) -> Iterator[Record]:
         if (call := calls.get(call_id)) and call.exit_code is None and code is not None:
             call.exit_code, call.answered = code, True
     yield record
+
+
+def _read_call(record: Record, item: _Item) -> Entry:
+    if item.name:
+        arguments = item.arguments if item.type == "function_call" else item.input
+        return record.call(string(item.name), arguments, item.call_id or "")
+    return record.call(string(item.type).removesuffix("_call"), item.action, item.call_id or "")
 
 
 def _read_result(record: Record, item: _Item) -> None:

@@ -1,0 +1,167 @@
+"""The form in which `skillmend report` puts a run inside an issue: text that a person can check."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+
+from skillmend.errors import SkillmendError
+from skillmend.run.condense import INDENT, RESULT, fit, indented
+from skillmend.run.model import CUT, Run, excerpt
+from skillmend.run.record import Entry, Load, Outcome, Record
+
+VERSION = 1
+
+_STEP = re.compile(
+    r"\[step (?P<number>\d{1,9})\] (?:(?P<role>user|agent)|(?P<kind>shell|edit|tool) (?P<tool>\S+): "
+    r"(?P<status>ok|failed|refused|no result)(?:, exit (?P<code>-?\d{1,20}))?)"
+)
+_MAX_SKILLS = 20
+
+
+class _About(msgspec.Struct, omit_defaults=True):
+    fingerprint: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
+    shows_every_call: bool
+    outcome: Outcome | None = None
+    named_skills: list[str] = []
+    failed_loads: list[str] = []
+    skipped_lines: int = 0
+
+
+def pack(run: Run, budget: int) -> str:
+    """The run in at most `budget` characters. Up to half goes to the skills' text as the agent saw it."""
+    closing = list(_skill_lines(run, budget // 2))
+    if run.verifier:
+        closing += ["[verifier]", *indented(excerpt(run.verifier, run.redact, budget // 40))]
+    about = _About(
+        run.fingerprint, False, run.outcome, _few(run.named_skills), _few(run.failed_loads), run.skipped_lines
+    )
+    frame = "\n".join([f"skillmend-run {VERSION}", f"[about] {_json(about)}", "", *closing])
+    steps = fit(run, budget - len(frame), _programs_in(run))
+    about.shows_every_call = steps.shows_every_call
+    return "\n".join([f"skillmend-run {VERSION}", f"[about] {_json(about)}", steps.text, *closing])
+
+
+def _few(names: tuple[str, ...]) -> list[str]:
+    return [name[:100] for name in names[:5]]
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _programs_in(run: Run) -> re.Pattern[str] | None:
+    """Matches the calls that start as some code in a loaded skill does."""
+    text = "\n".join(load.seen(file) or "" for load in run.skills[:_MAX_SKILLS] for file in load.files)
+    fences = "\n".join(text.split("```")[1::2])
+    names = {*re.findall(r"`([a-z][\w./-]+)[ `]", text), *re.findall(r"(?m)^[ $]*+([a-z.][\w./-]+) ", fences)}
+    return (
+        re.compile(rf"(?m)(?:^|[;&|] ?)(?:{'|'.join(map(re.escape, sorted(names)))})(?!\S)")
+        if names
+        else None
+    )
+
+
+def _skill_lines(run: Run, room: int) -> Iterator[str]:
+    loads = sorted(run.skills, key=lambda load: load.name not in run.named_skills)[:_MAX_SKILLS]
+    texts = {(load.name, file): seen for load in loads for file in load.files if (seen := load.seen(file))}
+    for load in loads:
+        partial = {file for file in load.files if load.is_partial(file)}
+        line = f"[skill] {_json(Load(load.name, load.step, load.folder, load.evidence, dict(load.files), sorted(partial)))}"
+        if len(line) < room:
+            room -= len(line) + 1
+            yield line
+    # Shortest first, so that what a short file leaves of its share goes to the longer ones.
+    for done, (key, text) in enumerate(sorted(texts.items(), key=lambda item: len(item[1]))):
+        share, limit = room // (len(texts) - done), len(text)
+        while (
+            len(block := "\n".join([f"[seen] {_json(key)}", *indented(excerpt(text, run.redact, limit))]))
+            >= share
+            and limit
+        ):
+            limit = min(limit * 9 // 10, share)
+        if limit:
+            room -= len(block) + 1
+            yield block
+
+
+def split_report(text: str) -> tuple[str, list[str]]:
+    """An issue's body without its packed runs, and those runs."""
+    fenced = r"(?m)^(?:`{3,}+\w*\r?\n)?(skillmend-run \d{1,9} *\r?(?:\n(?:[ \[].*+|\r?$))*+)(?:\n`{3,}+\r?$)?"
+    pieces = re.split(fenced, text)
+    return "".join(pieces[::2]).strip(), pieces[1::2]
+
+
+def read_records(text: str) -> Iterator[Record]:
+    for block in split_report(text)[1]:
+        heading, *sections = re.split(r"\n(?=\[)", block)
+        if (version := int(heading.split()[1])) != VERSION:
+            raise SkillmendError(
+                f"The run was packed in version {version} of the form, and this skillmend reads version {VERSION}.",
+                "Use the same release of skillmend for `report` and for the action.",
+            )
+        try:
+            yield _read_sections(sections)
+        except (ValueError, RecursionError) as error:
+            raise SkillmendError(
+                "The packed run has been edited or cut, and no longer reads.", "Run `skillmend report` again."
+            ) from error
+
+
+def _unindented(text: str) -> str:
+    return "\n".join(line.removeprefix(INDENT) for line in text.strip("\n").split("\n"))
+
+
+def _read_sections(sections: list[str]) -> Record:
+    about = msgspec.json.decode("".join(sections[:1]).removeprefix("[about]"), type=_About)
+    record = Record("skillmend-report")
+    record.fingerprint, record.shows_every_call, record.outcome = (
+        about.fingerprint,
+        about.shows_every_call,
+        about.outcome,
+    )
+    record.named_skills, record.failed_loads, record.skipped_lines = (
+        about.named_skills,
+        about.failed_loads,
+        about.skipped_lines,
+    )
+    loads: dict[str, Load] = {}
+    for section in sections[1:]:
+        header, _, body = section.partition("\n")
+        label, _, value = header.partition(" ")
+        if step := _STEP.fullmatch(header.rstrip()):
+            if int(step["number"]) <= (record.entries[-1].number if record.entries else 0):
+                raise ValueError("steps out of order")
+            record.entries.append(_entry(step, body))
+        elif label == "[skill]":
+            load = msgspec.json.decode(value, type=Load)
+            loads[load.name] = load
+        elif label == "[seen]":
+            name, file = msgspec.json.decode(value, type=tuple[str, str])
+            if name in loads:
+                loads[name].texts[file] = _unindented(body)
+                loads[name].partial += [file] * bool(CUT.search(body))
+        elif label == "[verifier]":
+            record.verifier = _unindented(body)
+    record.loads = sorted(loads.values(), key=lambda load: load.step)
+    return record
+
+
+def _entry(step: re.Match[str], body: str) -> Entry:
+    text, _, output = map(_unindented, f"\n{body}".partition(f"\n{RESULT}"))
+    if step["role"]:
+        return Entry("user" if step["role"] == "user" else "agent", text, number=int(step["number"]))
+    return Entry(
+        "tool",
+        text,
+        step["tool"],
+        output,
+        answered=step["status"] != "no result",
+        is_error=step["status"] == "failed",
+        exit_code=int(step["code"]) if step["code"] else None,
+        refused=step["status"] == "refused",
+        number=int(step["number"]),
+        known_kind="shell" if step["kind"] == "shell" else "write" if step["kind"] == "edit" else "other",
+        known_input=text,
+    )
