@@ -1,0 +1,145 @@
+"""The skill's side: the commands that its rules prescribe, allow or forbid."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from skillmend.judge.builtin.shell import Command, is_flag, parse
+from skillmend.judge.builtin.wording import any_is, says
+from skillmend.judge.case import Applied
+from skillmend.skill.document import Document, Rule
+from skillmend.skill.polarity import is_counter_example, is_forbidden_item, is_negative, prohibits
+from skillmend.text import code_spans, mask_code_spans
+
+Stance = Literal["required", "optional", "forbidden"]
+
+_BASH = {"", "bash", "sh", "zsh", "shell", "console", "terminal"}
+_PROGRAM = re.compile(r"[a-z][\w.+-]*", re.ASCII)
+_SENTENCE = re.compile(r".+?(?:[.!?](?=\s|$)|[。！？]|$)", re.DOTALL)
+_CLAUSE_END = re.compile(r"[,;:，；：—|]")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A rule, and where it is from."""
+
+    applied: Applied
+    document: Document
+    rule: Rule
+
+    @property
+    def read_at(self) -> int:
+        """The step after which the agent knew the rule."""
+        load = self.applied.load
+        return load.files.get(self.document.file, load.step) if load else 0
+
+    @property
+    def section(self) -> tuple[str, ...]:
+        """Its headings, less those that only number the steps of one procedure."""
+        return tuple(heading for heading in self.rule.headings if not says("numbered", heading))
+
+    @property
+    def is_step(self) -> bool:
+        return self.rule.step or self.section != self.rule.headings
+
+    def __str__(self) -> str:
+        file = "" if self.document is self.applied.documents[0] else f" ({self.document.file})"
+        return f"rule {self.rule.number} of {self.applied.skill.name}{file}"
+
+
+@dataclass(frozen=True, eq=False)
+class Instruction:
+    source: Source
+    command: Command
+    stance: Stance
+    prose: str
+    """What the skill says about the command."""
+    position: int
+
+    @property
+    def only_looks(self) -> bool:
+        return any_is("looks", self.command.words[1:3])
+
+    def precedes(self, other: "Instruction") -> bool:
+        """Whether the skill has this done before the other: as an earlier step, or by insisting."""
+        if self.source.document is not other.source.document or self.position >= other.position:
+            return False
+        headings = " ".join(self.source.rule.headings[1:])
+        return self.source.section == other.source.section or says("insistent", f"{headings} {self.prose}")
+
+
+def instructions(skills: tuple[Applied, ...]) -> list[Instruction]:
+    found: list[Instruction] = []
+    for applied in skills:
+        for document in applied.documents:
+            for previous, rule in zip((None, *document.rules), document.rules, strict=False):
+                source = Source(applied, document, rule)
+                commands = _in_block(rule, previous) if rule.kind == "code" else _in_prose(source)
+                for command, stance, prose in commands:
+                    if not command.piped and _is_command(command, stance, inline=rule.kind != "code"):
+                        found.append(Instruction(source, command, stance, prose, len(found)))
+    return found
+
+
+def _is_command(command: Command, stance: Stance, *, inline: bool) -> bool:
+    first = command.words[0]
+    if is_flag(first):
+        return stance == "forbidden"
+    # One word in backticks is mostly a name, not a command.
+    is_name = inline and len(command.words) == 1 and not (first.startswith("./") or first.endswith(".sh"))
+    return not is_name and bool(_PROGRAM.fullmatch(command.program))
+
+
+def _in_block(rule: Rule, previous: Rule | None) -> Iterator[tuple[Command, Stance, str]]:
+    if rule.language not in _BASH or is_counter_example(rule):
+        return
+    introduced = previous and previous.kind == "paragraph" and previous.headings == rule.headings
+    prose = previous.text if previous and introduced else rule.lead_in
+    stance: Stance = "optional" if _is_optional(rule, _sentences(prose)[0]) else "required"
+    lines = rule.text.splitlines()
+    prompted = [line for line in lines if line.startswith("$ ")]
+    for command in parse("\n".join(prompted) or rule.text):
+        comments = " ".join(line.partition("# ")[2] for line in lines if command.text in line)
+        is_aside = says("optional", comments) or not rule.language
+        own: Stance = "forbidden" if _is_banned_item(rule) else "optional" if is_aside else stance
+        yield command, own, f"{prose} {comments}"
+
+
+def _in_prose(source: Source) -> Iterator[tuple[Command, Stance, str]]:
+    rule = source.rule
+    sentences = _sentences(rule.text) if "`" in rule.text else []
+    for sentence in sentences:
+        between = re.split("\0+", mask_code_spans(sentence, "\0"))
+        for index, span in enumerate(code_spans(sentence)):
+            clause = _CLAUSE_END.split(" ".join(between[: index + 1]))[-1]
+            if _forbids(rule, clause, " ".join(between[index + 1 :]), is_first=index == 0):
+                stance: Stance = "forbidden"
+            elif is_negative(clause) or _is_optional(rule, f"{sentences[0]} {' '.join(between)}"):
+                stance = "optional"
+            else:
+                is_step = source.is_step and (sentence is sentences[0] or says("runs", clause))
+                is_asked = is_step or says("insistent", " ".join([*rule.headings[1:], *between]))
+                stance = "required" if is_asked and rule.kind == "paragraph" else "optional"
+            yield from ((command, stance, rule.text) for command in parse(span))
+
+
+def _forbids(rule: Rule, clause: str, rest: str, *, is_first: bool) -> bool:
+    """ "Never use `x`" does. "Never skip `x`" and "never run `x` before…" do not."""
+    is_banned = prohibits(clause) or (is_first and _is_banned_item(rule))
+    return is_banned and not says("qualifies", f"{clause} {_CLAUSE_END.split(rest)[0]}")
+
+
+def _is_banned_item(rule: Rule) -> bool:
+    """True under "Never run these:", and not under "Try it first, and do not go on if it fails:"."""
+    opening = _CLAUSE_END.split(_sentences(rule.lead_in)[-1])[0]
+    return is_forbidden_item(rule) and prohibits(opening) and not says("qualifies", rule.lead_in)
+
+
+def _is_optional(rule: Rule, sentence: str) -> bool:
+    context = mask_code_spans(" ".join([*rule.headings[1:], sentence, *_sentences(rule.lead_in)[:1]]))
+    return says("optional", context) or says("example", context)
+
+
+def _sentences(prose: str) -> list[str]:
+    return [prose[slice(*found.span())] for found in _SENTENCE.finditer(mask_code_spans(prose))] or [""]

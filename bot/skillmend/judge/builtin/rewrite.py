@@ -1,0 +1,156 @@
+"""From a command that failed and one that passed, to the least edit of the rule."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from skillmend.judge.builtin.calls import Call
+from skillmend.judge.builtin.facts import Facts, Failure
+from skillmend.judge.builtin.instructions import Instruction
+from skillmend.judge.builtin.match import template
+from skillmend.judge.builtin.shell import PLACEHOLDER, is_flag
+from skillmend.judge.builtin.wording import any_is, names
+from skillmend.signal import Replace
+from skillmend.text import quote_pattern
+
+_OF_ONE_RUN = re.compile(r"^(?:/|~|\.\./)|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b20\d\d-?\d\d-?\d\d")
+
+
+class Variant(NamedTuple):
+    """A call that passed where the skill's own form had failed."""
+
+    call: Call
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    edit: Replace | None
+    """None when the difference cannot be written without this run's values."""
+
+
+class _Hunk(NamedTuple):
+    """The words from `start` up to `end` of the skill's command give way to `new` of the variant's."""
+
+    start: int
+    end: int
+    new: range
+
+
+def variants(facts: Facts, failure: Failure) -> list[Variant]:
+    """Those that do the same job: no probe, no weakened form, no other step of the skill."""
+    failed = failure.call.command
+    others = {call.order for call in facts.calls if any(it.followed and not it.extra for it in call.matches)}
+    found: dict[tuple[str, ...], Variant] = {}
+    for call in facts.calls_between(failure.call):
+        words = call.command.words
+        fresh = [word for word in words if word not in failed.words]
+        is_kin = call.command.program == failed.program or (len(words) > 1 and words[1:] == failed.words[1:])
+        is_step = call.order in others and not set(failed.words) <= set(words)
+        if call.result != "passed" or is_step or not is_kin or call.command.piped:
+            continue
+        if any(any_is(kind, fresh) for kind in ("probe", "looks", "weaker")):
+            continue
+        if (hunks := list(_hunks(failure, call))) and (variant := _variant(facts, failure, call, hunks)):
+            found.setdefault(variant.removed + variant.added, variant)
+    return list(found.values())
+
+
+def generalise(text: str, values: dict[str, str]) -> str:
+    """Put the skill's placeholders back for the values that this run gave them."""
+    holders = {value: holder for holder, value in values.items()}
+    any_value = "|".join(map(re.escape, sorted(holders, key=len, reverse=True)))
+    edge = rf"(?:(?<![A-Za-z0-9])|(?<=\bv))(?:{any_value})(?![A-Za-z0-9])"
+    return re.sub(edge, lambda found: holders[found[0]], text) if holders else text
+
+
+def is_of_one_run(word: str, facts: Facts, instruction: Instruction, call: Call) -> bool:
+    """Whether a word belongs to this run's task or machine, and not in a skill."""
+    if is_flag(word) or PLACEHOLDER.search(word) or names(instruction.source.document.source, [word]):
+        return False
+    return bool(_OF_ONE_RUN.search(word)) or names(facts.asked(call), [word])
+
+
+def replacement(facts: Facts, instruction: Instruction, first: int, last: int, new: str) -> Replace:
+    """Put `new` for the command's words from `first` to `last`, in the least span that is safe.
+
+    The editor repeats the edit wherever the span recurs, so it grows until it recurs only as the same mistake.
+    """
+    command = instruction.command
+    start, end = command.spans[first][0], command.spans[last][1]
+    word = command.words[first]
+    says_enough = word.startswith("--") or re.search(r"[/=]|\w\.\w", word)
+    is_safe = says_enough and not _recurs_elsewhere(facts, instruction, command.source(first, last))
+    low = start if is_safe else 0
+    return Replace(command.text[low:end], command.text[low:start] + new)
+
+
+def _recurs_elsewhere(facts: Facts, instruction: Instruction, span: str) -> bool:
+    """Whether another program or subcommand takes the same words."""
+    found = quote_pattern(span, whole_words=True)
+    return any(
+        found.search(other.command.text) and other.command.words[:2] != instruction.command.words[:2]
+        for other in facts.instructions
+    )
+
+
+def _hunks(failure: Failure, call: Call) -> Iterator[_Hunk]:
+    """The differences, but for those in the agent's own words: its additions and its values for placeholders."""
+    pairs, wanted = failure.match.pairs, failure.instruction.command.words
+    words = call.command.words
+    for tag, low, high, first, last in SequenceMatcher(None, failure.call.command.words, words).get_opcodes():
+        if tag == "insert" and not all(any_is("cosmetic", [word]) for word in words[first:last]):
+            at = max((pairs[index] + 1 for index in range(low) if index in pairs), default=0)
+            yield _Hunk(at, at, range(first, last))
+        elif tag == "replace" and high - low == last - first:
+            for index, new in zip(range(low, high), range(first, last), strict=True):
+                if index in pairs and not template(wanted[pairs[index]]).fullmatch(words[new]):
+                    yield _Hunk(pairs[index], pairs[index] + 1, range(new, new + 1))
+        elif tag in ("replace", "delete") and (own := [pairs[at] for at in range(low, high) if at in pairs]):
+            yield _Hunk(min(own), max(own) + 1, range(first, last))
+
+
+def _variant(facts: Facts, failure: Failure, call: Call, hunks: list[_Hunk]) -> Variant | None:
+    instruction = failure.instruction
+    command = instruction.command
+    removed = [word for hunk in hunks for word in command.words[hunk.start : hunk.end]]
+    added = [call.command.words[index] for hunk in hunks for index in hunk.new]
+    kept = len(command.words) - len(removed)
+    if len(removed) > min(kept + 1, 3) or len(added) > min(kept + 2, 4):
+        return None
+    text, spans = command.text, [*command.spans, (len(command.text), len(command.text))]
+    is_general = True
+    for hunk in sorted(hunks, key=lambda hunk: hunk[:2], reverse=True):
+        new = _written(facts, failure, call, hunk)
+        is_general = is_general and new is not None
+        low, high = spans[hunk.start][0], spans[max(hunk.end - 1, 0)][1]
+        if hunk.start == hunk.end:
+            text = f"{text[:high]} {new}{text[high:]}" if hunk.start else f"{new} {text}"
+        else:
+            text = text[:low] + new + text[high:] if new else (text[:low].rstrip(" =") + text[high:]).lstrip()
+    edit = _least_edit(facts, instruction, hunks, text) if is_general and text != command.text else None
+    return Variant(call, tuple(removed), tuple(added), edit)
+
+
+def _written(facts: Facts, failure: Failure, call: Call, hunk: _Hunk) -> str | None:
+    """The hunk's new words as the skill should have them, or None if that cannot be told."""
+    if not hunk.new:
+        return ""
+    command, values = call.command, failure.match.values
+    text = generalise(command.source(hunk.new[0], hunk.new[-1]), values)
+    for index in hunk.new:
+        word = generalise(command.words[index], values)
+        is_value = index > 0 and command.words[index - 1].startswith("--")
+        if (is_value or not word.isalpha()) and is_of_one_run(word, facts, failure.instruction, call):
+            if not (is_value and index - 1 in hunk.new):
+                return None
+            text = text.replace(word, f"<{command.words[index - 1][2:]}>")
+    old = " ".join(failure.instruction.command.words[hunk.start : hunk.end])
+    return text if all(holder in text for holder in PLACEHOLDER.findall(old)) else None
+
+
+def _least_edit(facts: Facts, instruction: Instruction, hunks: list[_Hunk], text: str) -> Replace:
+    command = instruction.command
+    if any(hunk.start == hunk.end or not hunk.new for hunk in hunks):
+        return Replace(command.text, text)
+    first, last = min(hunk.start for hunk in hunks), max(hunk.end for hunk in hunks) - 1
+    new = text[command.spans[first][0] :].removesuffix(command.text[command.spans[last][1] :])
+    return replacement(facts, instruction, first, last, new)
