@@ -7,6 +7,7 @@ import msgspec
 
 from skillmend.errors import SkillmendError
 from skillmend.text import Language
+from skillmend.tree import Tree
 
 SETTINGS_PATH = ".github/skillmend.toml"
 
@@ -64,3 +65,7 @@ def _remedy(error: Exception) -> str:
     names = Settings.__struct_encode_fields__
     close = difflib.get_close_matches(unknown[1], names, n=1)
     return f"Did you mean `{close[0]}`?" if close else f"The settings are: {', '.join(names)}."
+
+
+def settings_of(tree: Tree) -> Settings:
+    return read_settings(tree.read(SETTINGS_PATH))

@@ -15,3 +15,7 @@ class SkillmendError(Exception):
 
 class Held(Exception):
     """An edit that may not be made. The message is the reason, and says what would release it."""
+
+
+class AlreadyApplied(Held):
+    """The skill already reads as the edit would leave it."""

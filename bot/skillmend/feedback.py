@@ -36,7 +36,10 @@ _VERBS = {
 _RULE = r"(?:rule\s*|第\s*)(\d{1,9})\s*条?\s*(?:\(([^()]+\.md)\)\s*)?"
 _OPENING, _CLOSING = "['\"‘“「]", "['\"’”」]"
 _ARROW = r"\s*(?:→|->)\s*"
-_SLIP = r"\s*(?:must not be skipped in\s+(.+?)\.\s*What happened|在\s*(.+?)\s*中不能跳过[。.]\s*执行中发生了)\s*[:：]\s*(.+)"
+_SLIP = (
+    r"\s*(?:must not be skipped in\s+(.+?)\.\s*What happened"
+    r"|在\s*(.+?)\s*中不能跳过[。.]\s*执行中发生了)\s*[:：]\s*(.+)"
+)
 
 
 class Reading(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Protocol
 import msgspec
 
 from skillmend.findings import Usage
-from skillmend.run.model import Run, SkillLoad
+from skillmend.run.model import Outcome, Run, SkillLoad
 from skillmend.signal import Signal
 from skillmend.skill.catalog import Skill
 from skillmend.skill.document import Document
@@ -30,6 +30,8 @@ class Verdict(msgspec.Struct, frozen=True):
     signals: tuple[Signal, ...] = ()
     notes: tuple[str, ...] = ()
     usage: Usage = Usage()
+    outcome: Outcome | None = None
+    """As the judge reads the run. It counts only when nobody gave one."""
 
 
 class Judge(Protocol):
@@ -37,5 +39,9 @@ class Judge(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def calls_out(self) -> bool:
+        """Whether it waits on a model, so that judging several runs at once saves time."""
 
     def judge(self, case: Case) -> Verdict: ...

@@ -12,6 +12,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 LISTS = ("bullet_list", "ordered_list")
 CODE = ("fence", "code_block")
+ITEM_MARKER = r"(?:[-*+]|\d{1,9}[.)])"
 
 
 @dataclass(eq=False, slots=True)
@@ -72,3 +73,26 @@ def parse_blocks(lines: list[str], skip: int = 0) -> Block:
             if token.nesting > 0:
                 current = block
     return root
+
+
+def margin(lines: list[str], block: Block) -> str:
+    """The indentation and container markers before the block, on its first line."""
+    line = lines[block.start].removeprefix("\ufeff")
+    if block.type == "code_block":
+        return line[: max(0, len(line.rstrip()) - len(block.content.partition("\n")[0].rstrip()))]
+    width = 0
+    for outer in reversed(list(block.ancestors())):
+        opens_here = outer.type == "list_item" and outer.start == block.start
+        marker = ITEM_MARKER if opens_here else ">" if outer.type == "blockquote" else ""
+        if found := re.compile(rf"[ \t]*{marker}").match(line, width):
+            width = found.end()
+    return line[: len(line) - len(line[width:].lstrip(" \t"))]
+
+
+def continuation(margin: str) -> str:
+    """What a later line of the same block starts with: quote markers stay, list markers become spaces."""
+    return re.sub(r"[^>\t]", " ", margin)
+
+
+def without_marker(item: str) -> str:
+    return re.sub(rf"^{ITEM_MARKER} +", "", item)

@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from skillmend.errors import SkillmendError
 from skillmend.skill.blocks import frontmatter_length, split_lines
 from skillmend.skill.document import Document, parse
+from skillmend.text import quote_pattern
 from skillmend.tree import SKILL_FILES, Tree, is_under
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -32,10 +33,10 @@ class Skill:
         self._documents: dict[str, Document] = {}
 
     def path(self, file: str) -> str:
-        return posixpath.join(self.folder, file)
+        return f"{self.folder}/{file}" if self.folder else file
 
     def read(self, file: str) -> bytes | None:
-        leaves_folder = posixpath.isabs(file) or ".." in re.split(r"[/\\]", file)
+        leaves_folder = file.startswith("/") or ".." in file.replace("\\", "/").split("/")
         return None if leaves_folder else self.tree.read(self.path(file))
 
     def document(self, file: str) -> Document:
@@ -46,6 +47,10 @@ class Skill:
     @cached_property
     def main_file(self) -> str:
         return next((file for file in SKILL_FILES if self.read(file) is not None), SKILL_FILES[0])
+
+    @property
+    def exists(self) -> bool:
+        return self.read(self.main_file) is not None
 
     @property
     def main(self) -> Document:
@@ -68,9 +73,10 @@ class Skill:
             ),
         ]
 
-    @property
-    def documents(self) -> list[Document]:
-        return [self.document(file) for file in self.markdown_files]
+    def documents(self) -> Iterator[Document]:
+        """SKILL.md first. The folder is listed only if the caller reads on."""
+        yield self.main
+        yield from map(self.document, self.markdown_files[1:])
 
     @property
     def name(self) -> str:
@@ -117,9 +123,25 @@ class Catalog:
 
     @cached_property
     def skills(self) -> list[Skill]:
-        paths = filter(_is_skill_file, self.tree.files(self.folder))
-        folders = dict.fromkeys(posixpath.dirname(path) for path in paths)
+        folders = dict.fromkeys(path.rpartition("/")[0] for path in self._markdown if _is_skill_file(path))
         return [Skill(self.tree, folder) for folder in folders if not is_excluded(folder, self._exclude)]
+
+    @cached_property
+    def _markdown(self) -> list[str]:
+        return [path for path in self.tree.files(self.folder) if path.endswith(".md")]
+
+    def mentions(self, words: str, outside: str) -> list[str]:
+        """`path:line` of each place that has the words, in the skills other than the one in that folder."""
+        folders = {skill.folder for skill in self.skills}
+        pattern, longest = quote_pattern(words, whole_words=True), max(words.split(), key=len).encode()
+        places = []
+        for path in self._markdown:
+            home = next((folder for folder in _folders_above(path) if folder in folders), outside)
+            if home != outside and longest in (data := self.tree.read(path) or b""):
+                text = data.decode(errors="replace")
+                lines = (text.count("\n", 0, found.start()) + 1 for found in pattern.finditer(text))
+                places += [f"{path}:{line}" for line in dict.fromkeys(lines)]
+        return places
 
     def candidates(self, name: str) -> list[Skill]:
         """The skills that answer to a folder path, name or alias, with or without a `plugin:` prefix."""
@@ -172,13 +194,14 @@ class Catalog:
 
 def skill_around(path: str, tree: Tree) -> Skill | None:
     """The innermost skill whose folder holds the path."""
-    folder = path
-    while folder:
-        folder = posixpath.dirname(folder)
-        skill = Skill(tree, folder)
-        if skill.read(skill.main_file) is not None:
-            return skill
-    return None
+    skills = (Skill(tree, folder) for folder in _folders_above(path))
+    return next((skill for skill in skills if skill.exists), None)
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
 
 
 def is_excluded(folder: str, patterns: Sequence[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from skillmend.signal import Anchor
@@ -13,7 +13,8 @@ from skillmend.tree import SKILL_FILES
 
 _INTRODUCES = re.compile(
     r"[:：][*_\s]*$|^\W*\*\*[^*]{1,40}\*\*\W*$|^\W*\w+(?:\W+\w+)?\W*$(?<![.。])|^<[\w-]+>$"
-    r"|\b(?:the following|of these|do th(?:is|ese)|like this|below)\b[^.]*\.?\W*$|(?:以下|下列|如下|次の)[^。]*。?$",
+    r"|\b(?:the following|of these|do th(?:is|ese)|like this|below)\b[^.]*\.?\W*$"
+    r"|(?:以下|下列|如下|次の)[^。]*。?$",
     re.IGNORECASE,
 )
 
@@ -22,6 +23,8 @@ class Heading(NamedTuple):
     level: int
     text: str
     line: int
+    path: tuple[str, ...]
+    """The headings that it stands under, then its own text."""
 
 
 @dataclass(eq=False, slots=True)
@@ -56,6 +59,11 @@ class Rule:
     @property
     def step(self) -> bool:
         return any(block.type == "ordered_list" for block in self.block.ancestors())
+
+    @property
+    def identity(self) -> tuple[str, str, tuple[str, ...]]:
+        """Equal for a rule that parses the same in two versions of its file."""
+        return self.kind, self.text, self.headings
 
     @property
     def anchor(self) -> Anchor:
@@ -123,23 +131,25 @@ class Document:
         return "zh" if han > words and kana * 5 < han else "en"
 
     def _read_body(self) -> None:
-        path: list[Heading] = []
+        path: tuple[str, ...] = ()
+        open_headings: dict[int, str] = {}
         in_appendix = False
         previous = None
         for block in self.root.children:
             if block.type == "heading":
-                heading = Heading(int(block.info), block.content, block.start + 1)
-                self.headings.append(heading)
+                level = int(block.info)
+                open_headings = {outer: text for outer, text in open_headings.items() if outer < level}
+                open_headings[level] = block.content
+                path = tuple(open_headings.values())
+                self.headings.append(Heading(level, block.content, block.start + 1, path))
                 in_appendix = (
-                    self.file in SKILL_FILES and heading.level == 2 and bool(heading_language(heading.text))
+                    self.file in SKILL_FILES and level == 2 and bool(heading_language(block.content))
                 )
                 if in_appendix:
                     self.appendices.append(block)
-                path = [*(outer for outer in path if outer.level < heading.level), heading]
             else:
-                parts = self._take_reminders(block) if in_appendix and block.type in LISTS else [block]
-                for part in parts:
-                    self._read_rules(part, tuple(heading.text for heading in path), _lead_in(previous))
+                for part in self._take_reminders(block) if in_appendix and block.type in LISTS else [block]:
+                    self._read_rules(part, path, _lead_in(previous))
             previous = block
 
     def _take_reminders(self, items: Block) -> list[Block]:
@@ -179,6 +189,7 @@ class Document:
         self.rules.append(Rule(len(self.rules) + 1, self.file, kind, text, headings, lead_ins, block))
 
 
+@lru_cache(maxsize=64)  # The editor and the linter read the same two versions of a file.
 def parse(source: str, file: str = "SKILL.md") -> Document:
     return Document(source, file)
 

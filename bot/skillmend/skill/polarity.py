@@ -6,19 +6,23 @@ from skillmend.skill.document import Rule
 from skillmend.text import mask_code_spans
 
 _PROHIBITION = (
-    r"\b(?:never|(?:do|must|should|shall|may|can) ?not|(?:do|must|should|can)n?['’]ts?|avoid|forbidden|prohibited"
-    r"|disallowed|banned|not allowed|not to|refrain|under no)\b"
-    r"|禁止|严禁|不要|不得|不准|不许|不能|不可|不应|不允许|切勿|请勿|绝不|避免|禁忌|してはいけ|してはなら|しないこと|避け[るて]"
+    r"\b(?:never|(?:do|must|should|shall|may|can) ?not|(?:do|must|should|can)n?['’]ts?|avoid|forbidden"
+    r"|prohibited|disallowed|banned|not allowed|not to|refrain|under no)\b"
+    r"|禁止|严禁|不要|不得|不准|不许|不能|不可|不应|不允许"
+    r"|切勿|请勿|绝不|避免|禁忌|してはいけ|してはなら|しないこと|避け[るて]"
 )
 _NEGATION = r"\b(?:no|not|without)\b|n['’]t\b|[不勿别]|ない"
 _CONDITION = r"^\W*(?:(?:if|when|unless|where)\b(?! (?:not|to)\b)|如果|若|当)[^,，]*"
 # A label that says: what follows is wrong.
 _BAD_LABEL = (
-    r"^\W*(?:bad|wrong|incorrect|anti-?patterns?|not this|instead of)\b|^[^\w✅]*[❌✗✘🚫]|\((?:bad|wrong|incorrect)\)"
-    r"|^\W*before\W*$|\b(?:bad|wrong|incorrect) (?:example|way|usage|pattern)s?\b"
+    r"^\W*(?:bad|wrong|incorrect|anti-?patterns?|not this|instead of)\b|^[^\w✅]*[❌✗✘🚫]"
+    r"|\((?:bad|wrong|incorrect)\)|^\W*before\W*$|\b(?:bad|wrong|incorrect) (?:example|way|usage|pattern)s?\b"
     r"|反例|反模式|错误(?:做法|示例|写法|示范|用法)|^\W*错误\W*$|悪い例|^\W*NG\b|アンチパターン"
 )
-_BAD_HEADING = r"\b(?:anti-?patterns?|mistakes|red flags|rationali[sz]ations|out of scope|non-goals)\b|黑名单|常见错误|红线"
+_BAD_HEADING = (
+    r"\b(?:anti-?patterns?|mistakes|red flags|rationali[sz]ations|out of scope|non-goals)\b"
+    r"|黑名单|常见错误|红线"
+)
 _OPENS_NEGATIVE = rf"^\W*(?:{_PROHIBITION}|no\b)"
 
 

@@ -43,8 +43,8 @@ def widen(quote: str, rule: Rule) -> str:
     """The shortest legal quote of the rule that covers the given words."""
     if is_counter_example(rule):
         raise Held(
-            f"Rule {rule.number} is a bad example or stands under a negative heading, so a quote of it would read "
-            "as advice. Remind of a rule that says what to do."
+            f"Rule {rule.number} is a bad example or stands under a negative heading, so a quote of it "
+            "would read as advice. Remind of a rule that says what to do."
         )
     prefix = _prefix(rule)
     wanted = collapse(quote).removeprefix(prefix)
@@ -80,7 +80,8 @@ def _covering_code(wanted: str, rule: Rule) -> list[str]:
 
 def _code_quotes(rule: Rule) -> list[str]:
     """The whole block, then its logical lines, but for those that a comment marks as wrong."""
-    lines, is_bad = [], False
+    lines: list[str] = []
+    is_bad = False
     for line in re.split(r"(?<!\\)\n", rule.text):
         is_comment = bool(re.match(_COMMENT, line))
         if is_comment or line.rstrip().endswith((":", "：")) or labels_bad(line):

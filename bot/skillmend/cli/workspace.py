@@ -1,0 +1,3 @@
+"""Moved to skillmend.workspace; import it from there."""
+
+from skillmend.workspace import Workspace as Workspace

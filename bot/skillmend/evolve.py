@@ -1,0 +1,99 @@
+"""From a feedback line to a finding: a person or an agent says what the edit is."""
+
+from collections.abc import Iterator
+
+from skillmend.config import Settings
+from skillmend.errors import SkillmendError
+from skillmend.feedback import Reading, read_feedback
+from skillmend.findings import Finding
+from skillmend.mend import decide_in
+from skillmend.signal import Add, Edit, Kind, Replace, Signal
+from skillmend.skill.catalog import Catalog, Skill
+from skillmend.skill.document import Document, Rule
+from skillmend.skill.quotes import owner
+from skillmend.text import clip, collapse, quote_pattern
+
+
+def evolve(
+    catalog: Catalog,
+    skill: Skill,
+    feedback: str,
+    settings: Settings,
+    *,
+    file: str | None = None,
+    section: str = "",
+) -> Finding:
+    readings = read_feedback(feedback)
+    file = file or readings[0].file
+    if file and file not in skill.markdown_files:
+        known = ", ".join(skill.markdown_files)
+        raise SkillmendError(f"{file} is not a Markdown file of {skill.name}.", f"Its files are: {known}.")
+    edit, rule = _interpret(readings, skill, file, section)
+    signal = Signal(
+        kind=readings[0].kind,
+        skill=skill.name,
+        folder=skill.folder,
+        file=rule.file if rule else file or skill.main_file,
+        rule=rule.anchor if rule else None,
+        edit=edit,
+        judge="feedback line",
+    )
+    return decide_in(catalog, signal, settings)
+
+
+def _interpret(
+    readings: list[Reading], skill: Skill, file: str | None, section: str
+) -> tuple[Edit, Rule | None]:
+    first = readings[0]
+    if isinstance(first.edit, Add):
+        return Add(first.edit.text, section), None
+    see_rules = f"`skillmend rules {skill.name}` lists the rules."
+    if first.kind is Kind.OPTIMIZATION:
+        document = skill.document(file or skill.main_file)
+        if not (rule := _numbered(document, first)):
+            raise SkillmendError(f"{document.file} has no rule {first.number}.", see_rules)
+        return Replace(rule.text, first.edit.new) if isinstance(first.edit, Replace) else first.edit, rule
+    for reading in readings:
+        if rule := _quoted_rule(reading, skill, file):
+            return reading.edit, rule
+    quote = clip(collapse(readings[-1].quote), 80)
+    raise SkillmendError(
+        f"No rule of {skill.name} has the words {quote!r}.", f"Quote them exactly; {see_rules}"
+    )
+
+
+def _documents(skill: Skill, file: str | None) -> Iterator[Document]:
+    return iter([skill.document(file)]) if file else skill.documents()
+
+
+def _numbered(document: Document, reading: Reading) -> Rule | None:
+    return next((rule for rule in document.rules if rule.number == reading.number), None)
+
+
+def _quoted_rule(reading: Reading, skill: Skill, file: str | None) -> Rule | None:
+    """Text beats number, but a rule that has both beats one that has only the text."""
+    for document in _documents(skill, file):
+        rule = _numbered(document, reading)
+        if rule and (quote_pattern(reading.quote).search(rule.text) or _is_fixed(rule, reading)):
+            return rule
+    for document in _documents(skill, file):
+        if rule := document.locate(reading.quote) or owner(reading.quote, document.rules):
+            return rule
+        if holders := document.holders(reading.quote):
+            numbers = ", ".join(str(rule.number) for rule in holders)
+            raise SkillmendError(
+                f"The quote is not in rule {reading.number} of {document.file}, but in rules {numbers}.",
+                "Give the number of the one that you mean.",
+            )
+    fixed = (
+        rule for document in _documents(skill, file) for rule in document.rules if _is_fixed(rule, reading)
+    )
+    return next(fixed, None)
+
+
+def _is_fixed(rule: Rule, reading: Reading) -> bool:
+    """So that a line that has been applied does not go on to find its quote in some other rule."""
+    if not isinstance(reading.edit, Replace):
+        return False
+    new = collapse(reading.edit.new)
+    return new not in collapse(reading.quote) and bool(quote_pattern(new, whole_words=True).search(rule.text))

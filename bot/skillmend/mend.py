@@ -1,0 +1,80 @@
+"""From a signal to a change. `mend` is the only route: locate, splice, lint."""
+
+import msgspec
+
+from skillmend.config import Settings
+from skillmend.errors import AlreadyApplied, Held
+from skillmend.findings import Finding
+from skillmend.lint import lint_change
+from skillmend.signal import Kind, Replace, Signal
+from skillmend.skill.appendix import reminder_of
+from skillmend.skill.catalog import Catalog, Skill, UnreadableFile
+from skillmend.skill.edit import edited_files
+from skillmend.skill.replace import is_fact
+from skillmend.text import Language
+from skillmend.tree import Change, Tree
+
+
+def mend(tree: Tree, signal: Signal, settings: Settings) -> Change:
+    """Raises Held, with the reason, if the edit cannot be made or the linter would block it."""
+    if signal.edit is None:
+        raise Held("No run shows a fix that works. Send one that does, or give the fix yourself.")
+    skill = Skill(tree, signal.folder)
+    try:
+        files = edited_files(skill, signal, signal.edit, _language(skill, settings))
+    except UnreadableFile as error:
+        raise Held(str(error)) from error
+    change = Change({path: tree.read(path) or b"" for path in files}, files, signal.commit_message)
+    if violations := lint_change(tree, change, signal.kind, settings):
+        raise Held(f"{violations[0].name}: {violations[0].message} {violations[0].remedy}")
+    return change
+
+
+def decide(tree: Tree, signal: Signal, settings: Settings) -> Finding:
+    """Propose the signal's change, or hold it."""
+    skill = Skill(tree, signal.folder)
+    try:
+        finding = Finding(
+            signal=signal, language=_language(skill, settings), repeats_reminder=_repeats(skill, signal)
+        )
+    except UnreadableFile as error:
+        return Finding(signal=signal, language=settings.language or "en", reason=str(error))
+    try:
+        if signal.hold:
+            raise Held(signal.hold)
+        if signal.may_be_random and len(signal.runs) < 2:
+            raise Held(
+                "One run cannot show that this is not chance. A second, different run would release it."
+            )
+        return msgspec.structs.replace(finding, change=mend(tree, signal, settings))
+    except Held as held:
+        return msgspec.structs.replace(
+            finding, reason=str(held), already_applied=isinstance(held, AlreadyApplied)
+        )
+
+
+def decide_in(catalog: Catalog, signal: Signal, settings: Settings) -> Finding:
+    """`decide`, and list the other skills that repeat the corrected fact."""
+    finding = decide(catalog.tree, signal, settings)
+    edit = signal.edit
+    if (
+        finding.change
+        and signal.kind is Kind.SKILL_DEFECT
+        and isinstance(edit, Replace)
+        and is_fact(edit.old)
+    ):
+        return msgspec.structs.replace(
+            finding, also_in=tuple(catalog.mentions(edit.old, outside=signal.folder))
+        )
+    return finding
+
+
+def _language(skill: Skill, settings: Settings) -> Language:
+    return settings.language or skill.main.language
+
+
+def _repeats(skill: Skill, signal: Signal) -> bool:
+    if signal.kind is not Kind.EXECUTION_LAPSE or not signal.rule:
+        return False
+    rule = skill.document(signal.file).anchored(signal.rule)
+    return bool(rule and reminder_of(skill, rule))

@@ -1,0 +1,110 @@
+"""Reflection: runs → applied skills → judge → verify → fold → mend."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from skillmend.config import Settings
+from skillmend.errors import SkillmendError
+from skillmend.evolve import evolve as evolve  # TEMPORARY: import from skillmend.evolve
+from skillmend.findings import Findings, Usage
+from skillmend.judge.applied import build_case
+from skillmend.judge.case import Judge, Verdict
+from skillmend.judge.verify import verify
+from skillmend.mend import decide as decide  # TEMPORARY: import from skillmend.mend
+from skillmend.mend import decide_in
+from skillmend.run.load import Unreadable
+from skillmend.run.model import Run
+from skillmend.signal import Signal
+from skillmend.skill.catalog import Catalog
+from skillmend.text import plural
+
+
+class _Review(NamedTuple):
+    run_name: str
+    result: Verdict | SkillmendError
+
+
+def reflect(
+    runs: Iterable[Run | Unreadable],
+    catalog: Catalog,
+    judge: Judge,
+    settings: Settings,
+    *,
+    progress: Callable[[int, str], None] | None = None,
+) -> Findings:
+    """Equal signals fold into one, most frequent first. A bad run is an error only if no run is good."""
+    verdicts: list[tuple[str, Verdict]] = []
+    failures: list[tuple[str, SkillmendError]] = []
+    reviews = _in_order(
+        partial(_review, catalog, judge),
+        runs,
+        settings.concurrency if getattr(judge, "calls_out", "built" not in judge.name) else 1,
+    )
+    for done, (name, result) in enumerate(reviews, 1):
+        if isinstance(result, Verdict):
+            verdicts.append((name, result))
+        else:
+            failures.append((name, result))
+        if progress:
+            progress(done, name)
+    if failures and not verdicts:
+        raise failures[0][1]
+
+    signals: dict[tuple[str, str], Signal] = {}
+    for signal in (signal for _, verdict in verdicts for signal in verdict.signals):
+        key = signal.folder, signal.id
+        signals[key] = signals[key].joined(signal) if key in signals else signal
+    ranked = sorted(signals.values(), key=lambda signal: -len(signal.runs))
+    return Findings(
+        findings=tuple(decide_in(catalog, signal, settings) for signal in ranked),
+        notes=_folded_notes(verdicts),
+        errors=tuple(str(error) if name in error.cause else f"{name}: {error}" for name, error in failures),
+        runs=len(verdicts),
+        usage=sum((verdict.usage for _, verdict in verdicts), Usage()),
+    )
+
+
+def _review(catalog: Catalog, judge: Judge, run: Run | Unreadable) -> _Review:
+    if isinstance(run, Unreadable):
+        return _Review(run.name, run.error)
+    try:
+        case, notes = build_case(run, catalog)
+        verdict = verify(case, judge.judge(case)) if case.skills else Verdict()
+    except SkillmendError as error:
+        return _Review(run.name, error)
+    if run.skipped_lines:
+        notes.append(f"Skipped {plural(run.skipped_lines, 'line')} of the log that could not be read.")
+    return _Review(run.name, Verdict(verdict.signals, (*notes, *verdict.notes), verdict.usage))
+
+
+def _in_order(
+    review: Callable[[Run | Unreadable], _Review], runs: Iterable[Run | Unreadable], at_once: int
+) -> Iterator[_Review]:
+    """Unlike `Executor.map`, reads only a little ahead, so that a batch is never in memory whole."""
+    if at_once == 1:
+        yield from map(review, runs)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(at_once)
+    pending: deque[Future[_Review]] = deque()
+    try:
+        for run in runs:
+            pending.append(pool.submit(review, run))
+            if len(pending) > 2 * at_once:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _folded_notes(verdicts: list[tuple[str, Verdict]]) -> tuple[str, ...]:
+    if len(verdicts) == 1:
+        return tuple(dict.fromkeys(verdicts[0][1].notes))
+    counts = Counter(note for _, verdict in verdicts for note in dict.fromkeys(verdict.notes))
+    source = {note: name for name, verdict in verdicts for note in verdict.notes}
+    return tuple(
+        f"{source[note] if count == 1 else f'{count} runs'}: {note}" for note, count in counts.most_common()
+    )
