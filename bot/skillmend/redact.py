@@ -85,7 +85,7 @@ def _credential(match: re.Match[str]) -> str:
 def _value(match: re.Match[str]) -> str:
     if match["quoted"]:
         return match[0] if _is_placeholder(match["quoted"]) else _hide(match, "quoted")
-    value = re.split(r"[&;](?=[\w-]{1,40}=)", match["bare"], maxsplit=1)[0]
+    value = re.split(r"[&;,(](?=[\w-]{1,40}=)", match["bare"], maxsplit=1)[0]
     rest = match["bare"][len(value) :]
     value = value.rstrip(",;.)}&")
     if _is_placeholder(value) or re.match(_CODE, value, re.IGNORECASE) or _reads_as_prose(match, value):
@@ -93,7 +93,7 @@ def _value(match: re.Match[str]) -> str:
     else:
         kept = _hide(match, "bare", len(value))
     # The parameters after this one in a query or connection string were consumed with it.
-    return kept.removesuffix(rest) + "".join(map(_parameter, re.split(r"(?=[&;])", rest)))
+    return kept.removesuffix(rest) + "".join(map(_parameter, re.split(r"(?=[&;,(])", rest)))
 
 
 def _parameter(text: str) -> str:
@@ -149,7 +149,8 @@ _RULES = (
     _Rule(("://",), r"://(?P<secret>[A-Za-z0-9_-]{20,}+)@"),
     _Rule(
         ("authorization",),
-        r"""(?i)authorization\\?["']?[ \t]?[:=][ \t]{0,8}\\?["']?(?:(?:bearer|basic|token|digest|bot|apikey) )?+"""
+        r"""(?i)authorization\\?["']?[ \t]?[:=][ \t]{0,8}\\?["']?"""
+        r"""(?:(?:bearer|basic|token|digest|bot|apikey) )?+"""
         r"""(?!(?-i:[a-z]+) [a-z])(?P<secret>[^\s"'`\\]{6,}+)""",
     ),
     _Rule(("bearer ",), r"(?i)\bbearer (?=[\w.~+/-]{0,64}\d)(?P<secret>[\w.~+/=-]{12,}+)"),

@@ -119,7 +119,8 @@ class _Folder:
                 )
         except SkillmendError as error:
             # A folder holds much that was never meant as a log.
-            if file.chosen or (file.path.endswith(_LOG_NAMES) and not file.path.endswith(_COMPANIONS)):
+            meant = file.path.endswith(_LOG_NAMES) and not file.path.endswith(_COMPANIONS)
+            if file.chosen or meant or isinstance(error, limits.Exceeded):
                 yield self._batch.unreadable(file.name, error)
         except RecursionError:
             yield self._batch.unreadable(

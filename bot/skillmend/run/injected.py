@@ -12,16 +12,17 @@ class SkillText(NamedTuple):
 
 
 # Matched only at the start of a message: any other text may merely quote one of these.
+_NAME, _BODY = r'(?P<name>[^"<]++)', "(?P<body>.*)"
+_BASE = r"Base directory for this skill: (?P<location>[^\n]++)"
 _SKILL_MESSAGES = {
-    "Base directory": r"Base directory for this skill: (?P<location>[^\n]++)(?P<body>.*?)(?:\n\nARGUMENTS: .*)?\Z",
-    "<skill>": r"<skill>\s*+<name>(?P<name>[^<]++)</name>\s*+<path>(?P<location>[^<]*+)</path>(?P<body>.*)</skill>",
-    "<skill ": r'<skill name="(?P<name>[^"]++)" location="(?P<location>[^"]*+)">(?P<body>.*)</skill>',
-    "<skill-context": r'<skill-context name="(?P<name>[^"]++)">\s*+'
-    r"(?:Base directory for this skill: (?P<location>[^\n]++))?(?P<body>.*)</skill-context>",
-    "<skill_content": r'<skill_content name="(?P<name>[^"]++)">(?P<body>.*)</skill_content>',
-    "<activated_skill": r'<activated_skill name="(?P<name>[^"]++)">\s*+<instructions>(?P<body>.*)</instructions>',
-    "[": r'\[(?:SYSTEM|IMPORTANT): The user (?:has invoked|launched this CLI session with) the "(?P<name>[^"]++)" skill'
-    r"[^\]]*+\](?P<body>.*?)(?:\nThe user has provided the following instruction[^:\n]{0,80}:|\Z)",
+    "Base directory": rf"{_BASE}(?P<body>.*?)(?:\n\nARGUMENTS: .*)?\Z",
+    "<skill>": rf"<skill>\s*+<name>{_NAME}</name>\s*+<path>(?P<location>[^<]*+)</path>{_BODY}</skill>",
+    "<skill ": rf'<skill name="{_NAME}" location="(?P<location>[^"]*+)">{_BODY}</skill>',
+    "<skill-context": rf'<skill-context name="{_NAME}">\s*+(?:{_BASE})?{_BODY}</skill-context>',
+    "<skill_content": rf'<skill_content name="{_NAME}"[^>]*+>{_BODY}</skill_content>',
+    "<activated_skill": rf'<activated_skill name="{_NAME}">\s*+<instructions>{_BODY}</instructions>',
+    "[": rf'\[(?:SYSTEM|IMPORTANT): The user has invoked the "{_NAME}" skill[^\]]*+\](?P<body>.*?)'
+    r"(?:\nThe user has provided the following instruction[^:\n]{0,80}:|\Z)",
 }
 _OPENINGS = tuple(_SKILL_MESSAGES)
 _NOT_HUMAN = (

@@ -13,8 +13,12 @@ MEMBERS = 50_000
 ARCHIVE_DEPTH = 3
 
 
-def exceeded(what: str, limit: str) -> SkillmendError:
-    return SkillmendError(
+class Exceeded(SkillmendError):
+    """Input past a limit."""
+
+
+def exceeded(what: str, limit: str) -> Exceeded:
+    return Exceeded(
         f"{what} is past the limit of {limit}.",
         "Send fewer or shorter runs, or condense one with `skillmend report`.",
     )

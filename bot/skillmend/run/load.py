@@ -12,6 +12,7 @@ from skillmend.run.batch import Batch
 from skillmend.run.batch import Unreadable as Unreadable
 from skillmend.run.build import Context
 from skillmend.run.files import File, cannot_read, file_at, walk
+from skillmend.run.formats import is_packed
 from skillmend.run.model import Outcome, Run, excerpt
 from skillmend.run.rewards import VERDICT_FILES
 
@@ -35,7 +36,7 @@ def read_runs(
     """Each run once, however many ways it is stored. With no sources, the report itself is the run."""
     sources = list(sources)
     packed: list[str] = []
-    if "skillmend-run " in report:
+    if is_packed(report):
         from skillmend.run.formats.packed import split_report
 
         report, packed = split_report(report)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from skillmend.run.record import Entry
@@ -12,8 +13,11 @@ from skillmend.run.values import Json, each, first, integer, string
 _PRINTERS = {"cat", "sed", "head", "tail", "nl", "bat", "less", "more", "type", "get-content", "gc", "open"}
 _FILTERS = {"grep", "rg", "awk", "cut", "select-string", "select-object"}
 _WORD = r"""(?:"[^"]*+"|'[^']*+'|\d?>&\d|[^\s;&|"'()])++|&&|\|\||[;|\n]"""
-_LINE_NUMBER = r"(?m)^ *+\d++(?:→|\t|[:|.] ?|$)"
-_TRUNCATION = r"(?i)\d+ (?:tokens|chars|lines) truncated|output (?:was |is )?truncated|truncated output|<persisted-output>|<response clipped>|use '?offset|content has been truncated"
+_LINE_NUMBER = r"(?m)^ *+(\d{1,9}+)(?:→|\t|[:|.] ?|$)"
+_TRUNCATION = (
+    r"(?i)\d (?:tokens|chars|lines) truncated|output (?:was |is )?truncated|truncated output|use '?offset"
+    r"|<persisted-output>|<response clipped>|content has been truncated"
+)
 
 
 class Read(NamedTuple):
@@ -108,13 +112,11 @@ def file_text(output: str) -> str:
             output,
         )
     output = output.partition("\n<system-reminder>")[0].replace("\r\n", "\n")
-    numbered = len(re.findall(_LINE_NUMBER, output))
+    numbers = [int(number) for number in re.findall(_LINE_NUMBER, output)]
     lines = sum(bool(line.strip()) for line in output.split("\n"))
-    return (
-        re.sub(_LINE_NUMBER, "", output)
-        if numbered > 1 and numbered >= max(lines - 3, lines * 0.6)
-        else output
-    )
+    in_order = sum(after == before + 1 for before, after in pairwise(numbers))
+    # A few lines, such as a notice of truncation, may have no number.
+    return re.sub(_LINE_NUMBER, "", output) if in_order + 1 >= max(2, lines - 3, lines * 0.7) else output
 
 
 def covers_file(reads: list[tuple[Read, str]]) -> bool:

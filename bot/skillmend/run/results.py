@@ -14,7 +14,8 @@ _REFUSAL = re.compile(
     r"|.{0,200}(?:rejected|aborted|[Cc]ancell?ed) by (?:the )?user"
 )
 _CODEX_HEADER = re.compile(
-    r"((?:(?:Chunk ID|Wall time|Exit code|Process |Original token|Total output|Script |Command: ).*+\n){1,8})Output:\n?"
+    r"((?:(?:Chunk ID|Wall time|Exit code|Process |Original token|Total output|Script |Command: )"
+    r".*+\n){1,8})Output:\n?"
 )
 _TRAILER = (
     rf"(?:<(?:shellId: \S+ completed|exited) with exit code {_CODE}>|\(?Command exited with code {_CODE}\)?"

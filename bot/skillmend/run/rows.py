@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from skillmend.run import limits
-from skillmend.run.values import LENIENT, Buffer, Json, decode, encode, repair, without_colour
+from skillmend.run.values import LENIENT, Buffer, Json, bytes_without_colour, decode, encode, repair
 
 T = TypeVar("T")
 
-_COLOUR = rb"(?:\x1b\[[\d;]*+m)*+"
-_OPENING = re.compile(rb'(?m)^[ \t]*+%b(?:\[\s*+%b)?\{%b\s*+%b"' % ((_COLOUR,) * 4))
+_OPENING = re.compile(rb'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"')
 _PREAMBLE_BYTES = 1024 * 1024
 _NOISE_LINES = 200
 
@@ -32,7 +31,8 @@ class Rows:
         """The first few of those lines."""
         self.has_gap = False
         """A damaged row came before a good one, so a call may be missing from the middle."""
-        self._data = data
+        # JSON spells its own escape characters out, so a raw one came from the terminal.
+        data = self._data = bytes_without_colour(data)
         self._items: Sequence[Buffer] | None = None
         self._lines_around = 0
         opening = _OPENING.search(data, 0, _PREAMBLE_BYTES)
@@ -42,7 +42,7 @@ class Rows:
         start = opening.start()
         line = memoryview(data)[start : data.find(b"\n", start) + 1 or len(data)]
         limits.check_size("One JSON value", len(line), limits.DOCUMENT_BYTES)
-        self.is_array = b"[" in re.sub(_COLOUR, b"", opening[0])
+        self.is_array = b"[" in opening[0]
         if self.is_array or not isinstance(decode(line), dict):
             self._items = self._document(start)
 
@@ -94,7 +94,7 @@ class Rows:
             )
             after = ""
         except ValueError:
-            items, after = _values(without_colour(str(body, "utf-8", "replace")))
+            items, after = _values(str(body, "utf-8", "replace"))
         if not items or re.search(r'(?m)^\{".*\}\s*$', after):
             return None
         if len(items) > limits.LINES:

@@ -159,12 +159,9 @@ class _Detector:
         for name, found in self.found.items():
             folder = posixpath.basename(found.folder) or name
             before, marker, file = f"/{path}".rpartition(f"/{folder}/")
-            spelled = f"{before}/{folder}".lstrip("/")
-            if marker and (
-                before.endswith("skills")
-                or f"/{found.folder}".endswith(f"/{spelled}")
-                or (found.folder and spelled.endswith(found.folder))
-            ):
+            spelled, known = f"/{before.lstrip('/')}/{folder}", f"/{found.folder.lstrip('/')}"
+            # Either path may be relative, and a skill is often installed in more than one place.
+            if marker and (before.endswith("skills") or spelled.endswith(known) or known.endswith(spelled)):
                 return found, file
         return None
 

@@ -14,12 +14,17 @@ _NAMES: dict[Kind, str] = {
     " bashcommand shellrun shellexec containerexec runbash run",
     "read": "read readfile view viewfile getfile openfile open fileread readtextfile cat",
     "write": "write edit multiedit notebookedit writefile editfile createfile create replace applypatch patch"
-    " filechange strreplace filewrite fileedit writetofile searchreplace insert replacestringinfile applydiff",
+    " filechange strreplace filewrite fileedit writetofile searchreplace insert"
+    " replacestringinfile applydiff",
     "editor": "strreplaceeditor strreplacebasededittool fileeditor texteditor",
     "skill": "skill activateskill useskill invokeskill loadskill skillview skillactivate readskill",
     "delegate": "task agent spawnagent delegatetask sessionsspawn",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_WRAPPER = re.compile(
+    r"""["']?(?:[^\s"']*[/\\])?(?:(?:ba|z)?sh|pwsh|powershell)(?:\.exe)?["']? """
+    r"(?:-NoProfile )?-(?:l?c|Command) "
+)
 _LITERAL = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 
 
@@ -58,10 +63,7 @@ def command_of(arguments: Json) -> str:
         return ""
     if "tools." in command and re.search(r"\bawait\b.*tools\.\w+\(|\btools\.exec_command\(", command[:4096]):
         return _commands_in_script(command)
-    wrapper = re.match(
-        r"""(?i)["']?\S*?\b(?:(?:ba|z)?sh|pwsh|powershell)(?:\.exe)?["']? (?:-NoProfile )?-(?:l?c|Command) """,
-        command[:200],
-    )
+    wrapper = _WRAPPER.match(command, 0, 200)
     return (_only_word(command[wrapper.end() :]) if wrapper else "") or command.strip()
 
 

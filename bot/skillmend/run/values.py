@@ -11,7 +11,7 @@ Buffer = bytes | memoryview | msgspec.Raw
 
 NULL = msgspec.Raw(b"null")
 
-_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
+_COLOUR = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
 _HIDDEN_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "tool_use", "tool_result", "toolCall")
 
 # Accepts what JavaScript and Python write and msgspec refuses: NaN, and half of a surrogate pair.
@@ -19,7 +19,11 @@ LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 def without_colour(text: str) -> str:
-    return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
+    return re.sub(_COLOUR, "", text) if "\x1b" in text else text
+
+
+def bytes_without_colour(data: bytes) -> bytes:
+    return re.sub(_COLOUR.encode(), b"", data) if b"\x1b" in data else data
 
 
 def encode(value: Json) -> bytes:
@@ -28,7 +32,7 @@ def encode(value: Json) -> bytes:
 
 def repair(data: Buffer) -> bytes:
     """Strict JSON for nearly-JSON. Raises ValueError for anything else."""
-    return encode(LENIENT.decode(without_colour(str(data, "utf-8", "replace")).lstrip("\ufeff")))
+    return encode(LENIENT.decode(str(data, "utf-8", "replace").lstrip("\ufeff")))
 
 
 def decode(data: Buffer) -> Json:

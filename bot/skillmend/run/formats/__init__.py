@@ -10,13 +10,16 @@ from skillmend.errors import SkillmendError
 from skillmend.run import limits
 from skillmend.run.record import Record
 from skillmend.run.rows import Rows, as_utf8
-from skillmend.run.values import Json, at, each, first, string, without_colour
+from skillmend.run.values import Json, at, bytes_without_colour, each, first, string, without_colour
 
 Test = Callable[[Json], object]
 
 OTHER_FORMATS = (
     "Send the agent's own log, or write the run in the plain JSON form that docs/runs.md describes."
 )
+# Every version of the packed form opens with these two lines.
+PACKED_OPENING = r"skillmend-run \d{1,9} *\r?\n\[about\]"
+_PACKED_BYTES = 64 * 1024
 _SAMPLE_ROWS = 500
 
 
@@ -108,6 +111,10 @@ def read_records(data: bytes, task: str | None = None) -> Iterator[Record]:
         yield _reader("lingzhou").read_database(data, task)
         return
     utf8 = as_utf8(data)
+    # Before any search for JSON, which a packed run may quote.
+    if is_packed(utf8[:_PACKED_BYTES].decode(errors="replace")):
+        yield from _reader("packed").read_records(decode_text(data))
+        return
     rows = Rows(utf8)
     sampled = 0
     for row in islice(rows, _SAMPLE_ROWS):
@@ -123,7 +130,7 @@ def read_records(data: bytes, task: str | None = None) -> Iterator[Record]:
             return
     if sampled > rows.skipped:
         raise SkillmendError("The file is JSON, but not in a log format that skillmend knows.", OTHER_FORMATS)
-    yield from _read_text(_as_text(data))
+    yield _read_text(decode_text(data))
 
 
 def _documents(rows: Rows) -> Iterator[Record]:
@@ -139,33 +146,35 @@ def _documents(rows: Rows) -> Iterator[Record]:
         yield record
 
 
-def _as_text(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+def is_packed(text: str) -> bool:
+    return "skillmend-run " in text and bool(re.search(f"(?m)^{PACKED_OPENING}", text))
 
-    start = as_utf8(data[:4096]).lstrip()
-    if re.match(rb'\{\s*(?:"|\}|$)|\[\s*(?:[\[\]{"]|$|[\d\s,.]+\]\s*$)', start):
+
+def decode_text(data: bytes) -> str:
+    """Text that a person saved or copied from a terminal, in whatever encoding."""
+    import chardet
+
+    limits.check_size("Text that is not a JSON log", len(data), limits.TEXT_BYTES)
+    encoding = chardet.detect(bytes_without_colour(data), max_bytes=limits.TEXT_BYTES)["encoding"]
+    if encoding is None:
+        raise SkillmendError("The file is binary, not text or an agent's log.", OTHER_FORMATS)
+    return without_colour(data.decode(encoding, "replace")).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read_text(text: str) -> Record:
+    start = text.lstrip()[:4096]
+    if not start:
+        raise SkillmendError(
+            "The file is empty.", "Send the agent's log, or describe the command and its error."
+        )
+    if re.match(r'\{\s*(?:"|\}|$)|\[\s*(?:[\[\]{"]|$|[\d\s,.]+\]\s*$)', start):
         raise SkillmendError(
             "The file starts as JSON, but holds no run or is cut short.",
             "Save the whole log again and send that.",
         )
-    if re.match(rb"(?i)<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf", start):
+    if re.match(r"(?i)<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf", start):
         raise SkillmendError("The file is a web page or a document, not an agent's log.", OTHER_FORMATS)
-    if b"\0" in start:
-        raise SkillmendError("The file is binary, not an agent's log.", OTHER_FORMATS)
-    limits.check_size("Text that is not a JSON log", len(data), limits.TEXT_BYTES)
-    text = from_bytes(data, threshold=1.0).best()
-    if text is None:
-        raise SkillmendError("The file is binary, not an agent's log.", OTHER_FORMATS)
-    return str(text)
-
-
-def _read_text(text: str) -> Iterator[Record]:
-    text = without_colour(text).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    if not text.strip():
-        raise SkillmendError(
-            "The file is empty.", "Send the agent's log, or describe the command and its error."
-        )
-    if re.search(r"(?m)^skillmend-run \d{1,9} *$", text):
-        yield from _reader("packed").read_records(text)
-    else:
-        yield _reader(next(name for name, sign in _TEXTS.items() if re.search(sign, text))).read_text(text)
+    record: Record = _reader(next(name for name, sign in _TEXTS.items() if re.search(sign, text))).read_text(
+        text
+    )
+    return record

@@ -8,6 +8,7 @@ import msgspec
 
 from skillmend.errors import SkillmendError
 from skillmend.run.condense import INDENT, RESULT, fit, indented
+from skillmend.run.formats import PACKED_OPENING
 from skillmend.run.model import CUT, Run, excerpt
 from skillmend.run.record import Entry, Load, Outcome, Record
 
@@ -18,6 +19,7 @@ _STEP = re.compile(
     r"(?P<status>ok|failed|refused|no result)(?:, exit (?P<code>-?\d{1,20}))?)"
 )
 _MAX_SKILLS = 20
+_LEAST_CHARACTERS = 100
 
 
 class _About(msgspec.Struct, omit_defaults=True):
@@ -33,7 +35,7 @@ def pack(run: Run, budget: int) -> str:
     """The run in at most `budget` characters. Up to half goes to the skills' text as the agent saw it."""
     closing = list(_skill_lines(run, budget // 2))
     if run.verifier:
-        closing += ["[verifier]", *indented(excerpt(run.verifier, run.redact, budget // 40))]
+        closing.append(_section("[verifier]", run.verifier, budget // 10))
     about = _About(
         run.fingerprint, False, run.outcome, _few(run.named_skills), _few(run.failed_loads), run.skipped_lines
     )
@@ -65,31 +67,35 @@ def _programs_in(run: Run) -> re.Pattern[str] | None:
 
 def _skill_lines(run: Run, room: int) -> Iterator[str]:
     loads = sorted(run.skills, key=lambda load: load.name not in run.named_skills)[:_MAX_SKILLS]
-    texts = {(load.name, file): seen for load in loads for file in load.files if (seen := load.seen(file))}
     for load in loads:
-        partial = {file for file in load.files if load.is_partial(file)}
-        line = f"[skill] {_json(Load(load.name, load.step, load.folder, load.evidence, dict(load.files), sorted(partial)))}"
-        if len(line) < room:
+        partial = list(filter(load.is_partial, load.files))
+        facts = Load(load.name, load.step, load.folder, load.evidence, dict(load.files), partial)
+        if len(line := f"[skill] {_json(facts)}") < room:
             room -= len(line) + 1
             yield line
+    texts = {(load.name, file): seen for load in loads for file in load.files if (seen := load.seen(file))}
     # Shortest first, so that what a short file leaves of its share goes to the longer ones.
     for done, (key, text) in enumerate(sorted(texts.items(), key=lambda item: len(item[1]))):
-        share, limit = room // (len(texts) - done), len(text)
-        while (
-            len(block := "\n".join([f"[seen] {_json(key)}", *indented(excerpt(text, run.redact, limit))]))
-            >= share
-            and limit
-        ):
-            limit = min(limit * 9 // 10, share)
-        if limit:
-            room -= len(block) + 1
-            yield block
+        if section := _section(f"[seen] {_json(key)}", text, room // (len(texts) - done)):
+            room -= len(section) + 1
+            yield section
+
+
+def _section(header: str, text: str, room: int) -> str:
+    """As much of the redacted text as fits once it is indented, or "" if next to none does."""
+    limit = max(min(len(text), room), _LEAST_CHARACTERS)
+    while limit >= _LEAST_CHARACTERS:
+        section = "\n".join([header, *indented(excerpt(text, str, limit))])
+        if len(section) < room:
+            return section
+        limit = limit * 9 // 10
+    return ""
 
 
 def split_report(text: str) -> tuple[str, list[str]]:
     """An issue's body without its packed runs, and those runs."""
-    fenced = r"(?m)^(?:`{3,}+\w*\r?\n)?(skillmend-run \d{1,9} *\r?(?:\n(?:[ \[].*+|\r?$))*+)(?:\n`{3,}+\r?$)?"
-    pieces = re.split(fenced, text)
+    block = rf"{PACKED_OPENING}.*+(?:\n(?:[ \[].*+|\r?$))*+"
+    pieces = re.split(rf"(?m)^(?:`{{3,}}+\w*\r?\n)?({block})(?:\n`{{3,}}+\r?$)?", text)
     return "".join(pieces[::2]).strip(), pieces[1::2]
 
 
@@ -98,7 +104,7 @@ def read_records(text: str) -> Iterator[Record]:
         heading, *sections = re.split(r"\n(?=\[)", block)
         if (version := int(heading.split()[1])) != VERSION:
             raise SkillmendError(
-                f"The run was packed in version {version} of the form, and this skillmend reads version {VERSION}.",
+                f"The run is packed in version {version}, and this skillmend reads version {VERSION}.",
                 "Use the same release of skillmend for `report` and for the action.",
             )
         try:

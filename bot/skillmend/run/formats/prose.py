@@ -9,40 +9,45 @@ from skillmend.run.record import Record
 from skillmend.run.results import Result
 
 _PROMPT = re.compile(
-    r" {0,8}(?:\(\S{1,40}\) )?(?:[$%❯]|➜ {1,2}\S+(?: git:\(\S+\))?(?: ✗)?|\[?[\w.-]{1,40}@[\w.-]{1,60}[: ][^\s$#%]{0,200} ?[$#%]"
-    r"|[~/][^\s$]{0,200} ?\$|(?:PS )?[A-Z]:\\[^>\n]{0,200}>|PS>)(?: +|(?<=>))(?=[\w./~\"'(\[&])"
+    r" {0,8}(?:\(\S{1,40}\) )?(?:[$%❯]|➜ {1,2}\S+(?: git:\(\S+\))?(?: ✗)?"
+    r"|\[?[\w.-]{1,40}@[\w.-]{1,60}[: ][^\s$#%]{0,200} ?[$#%]|[~/][^\s$]{0,200} ?\$"
+    r"|(?:PS )?[A-Z]:\\[^>\n]{0,200}>|PS>)(?: +|(?<=>))(?=[\w./~\"'(\[&])"
 )
-_FENCE = re.compile(r"( {0,8})(`{3,}+|~{3,}+) *([\w-]*)[^`]*$")
+_FENCE = re.compile(r"( {0,8})(`{3,}+|~{3,}+) *+([\w-]*+)[^`]*$")
 _SHELLS = {"", "bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "cmd", "text"}
 _COMMAND = re.compile(
-    r"(?:[A-Z_]+=\S* )*(?:[a-z][\w.+-]*|[.~]{0,2}/[\w./-]+|\w[\w.-]*/[\w./-]+)(?: (?![=:])|$)", re.ASCII
+    r"(?a)(?:[A-Z_]+=\S* )*(?:[a-z][\w.+-]*|[.~]{0,2}/[\w./-]+|\w[\w.-]*/[\w./-]+)(?: (?![=:])|$)"
 )
+_SENTENCE = re.compile(r"(?!Error|Fatal|Failed|Traceback)(?:[A-Z][a-z']*,? [a-zI`]|[#*`]|[\u3040-\u9fff])")
 _ERROR = re.compile(
-    r"(?i)(?<!\b0 )(?<!\bno )(?<![\w/.-])(?:\w{0,40}(?:error|exception)|fatal|fail(?:s|ed|ure)?|traceback|denied|invalid"
-    r"|unknown|unrecogni[sz]ed|unexpected|cannot|can't|could not|unable to|refused|rejected|timed out|no such|usage:"
-    r"|not (?:found|recognized|defined|allowed|supported|a \w+ command)|no rule to make|does not exist|err!)(?![\w/-]|[:=] ?0\b)"
-    r"|错误|失败|找不到|不存在"
+    r"(?i)(?<!\b0 )(?<!\bno )(?<![\w/.-])(?:\w{0,40}(?:error|exception)|fatal|fail(?:s|ed|ure)?|traceback"
+    r"|denied|invalid|unknown|unrecogni[sz]ed|unexpected|cannot|can't|could not|unable to|refused|rejected"
+    r"|timed out|no such|usage:|not (?:found|recognized|defined|allowed|supported|a \w+ command)"
+    r"|no rule to make|does not exist|err!)(?![\w/-]|[:=] ?0\b)|错误|失败|找不到|不存在"
 )
 _EXIT = re.compile(r"(?i)(?:exit(?:ed|s)?(?: with)?(?: (?:code|status))?|退出码)[ :=：]{1,3}(\d{1,3})\b")
 _RAN = re.compile(
-    r"(?i)(?:\b(?:ran|runs|running|executed|executing|tried|called|retried|reran|(?:I|we) run|(?:died|failed|fails) (?:at|on))"
-    r"(?: (?:it|this|the|following|command|again|as|with|instead|exactly))*|运行了?|执行了?)[\s:：]*$"
+    r"(?i)(?:\b(?:ran|runs|running|executed|executing|tried|called|retried|reran|(?:I|we) run"
+    r"|(?:died|failed|fails) (?:at|on))(?: (?:it|this|the|following|command|again|as|with|instead))*"
+    r"|运行了?|执行了?)[\s:：]*$"
 )
 _NOT_RAN = re.compile(
-    r"(?i)(?:\b(?:never|not|without|instead of|should(?: have)?|forgot|skipped)\b|n't|没有?|未|应该)(?: ?\w+){0,3}[\s:：]*$"
+    r"(?i)(?:\b(?:never|not|without|instead of|should|forgot|skip(?:s|ped)?)\b|n't|没|未|应该)"
+    r"(?: ?\w++){0,3}[\s:：]*$"
 )
 _SAYS_FAILED = re.compile(
     r"(?i)\b(?:fail\w*|errors?|errored|die[sd]|crash\w*|rejects?|rejected|breaks|broke|throws|threw)\b"
-    r"|(?:n't|\bnot|no longer|never) (?:work|succeed|exist)|报错|失败"
+    r"|(?:n't|\bnot|no longer|never) (?:work|succeed|exist)|报错|失败|不成功|不可以"
 )
 _SAYS_PASSED = re.compile(
-    r"(?i)\b(?:works|worked|succeed(?:s|ed)|passe[sd]|fixe[sd] it|went through)\b|成功|就好了|可以"
+    r"(?i)(?<!longer )(?<!never )\b(?:works|worked|succeed(?:s|ed)|passe[sd]|fixe[sd] it|went through)\b"
+    r"|(?<![不没])(?:成功|就好了|可以)"
 )
 _GUESSES = re.compile(
     r"(?i)\b(?:might|may|maybe|would|could|should|probably|perhaps|whether|if|think|guess)\b|\?|可能|也许"
 )
 _INTRODUCES_OUTPUT = re.compile(
-    r"(?i)\b(?:got|gets?|gives?|gave|output|prints?|printed|returns?|returned|says|said|result)\b|输出|提示|得到"
+    r"(?i)\b(?:got|gets?|gives?|gave|output|print\w*|return\w*|says|said|result)\b|输出|提示|得到"
 )
 
 
@@ -82,9 +87,11 @@ def _record_command(record: Record, command: _Piece, lead: str, following: list[
         return
     remark, pasted = ("", "") if output else _aftermath(following)
     output = output or pasted
-    passed = not _GUESSES.search(f"{lead} {remark}") and _SAYS_PASSED.search(remark or lead)
-    said_failed = _SAYS_FAILED.search(remark) or (_SAYS_FAILED.search(lead[-40:]) and _RAN.search(lead))
-    failed = bool(_ERROR.search(output) or said_failed or (not passed and _ERROR.search(remark)))
+    passed = not _GUESSES.search(f"{lead} {remark}") and any(map(_SAYS_PASSED.search, (remark, lead[-40:])))
+    announced = lead.endswith((":", "：")) or _RAN.search(lead)
+    failed = bool(_ERROR.search(output) or _SAYS_FAILED.search(remark)) or (
+        not passed and bool(_ERROR.search(remark) or (announced and _SAYS_FAILED.search(lead[-40:])))
+    )
     if not (command.prompted or _RAN.search(lead) or passed or (failed and not _GUESSES.search(remark))):
         return
     entry = record.call("shell", {"command": command.text})
@@ -159,12 +166,24 @@ def _transcript(lines: list[str]) -> Iterator[_Piece]:
     yield piece
 
 
+def _paragraphs(lines: list[str]) -> Iterator[list[str]]:
+    """A pasted command's output goes on past blank lines, up to the next thing that reads as a sentence."""
+    rows: list[str] = []
+    pasting = False
+    for paragraph in re.split(r"\n[ \t]*\n", "\n".join(lines).strip("\n")):
+        if pasting and not _SENTENCE.match(paragraph):
+            rows += ["", *paragraph.split("\n")]
+        else:
+            yield rows
+            rows = paragraph.split("\n")
+            pasting = any(map(_PROMPT.match, rows))
+    yield rows
+
+
 def _unfenced(lines: list[str]) -> Iterator[_Piece]:
-    """Outside a fence, a pasted command's output ends at a blank line, unless it is a terminal's whole text."""
-    text = "\n".join(lines).strip("\n")
     prose: list[str] = []
-    for paragraph in re.split(r"\n[ \t]*\n(?![ \t]*(?i:error|fatal|traceback|usage:))", text):
-        rows = paragraph.split("\n")
+    for rows in filter(None, _paragraphs(lines)):
+        paragraph = "\n".join(rows)
         if all(row.startswith(">") for row in rows):
             rows = [row[1:].removeprefix(" ") for row in rows]
         start = next((index for index, row in enumerate(rows) if _PROMPT.match(row)), None)

@@ -1,0 +1,138 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skillmend.redact import is_redacted, redact
+
+# Joined here, so that no scanner finds a token in this file.
+S = "Zq7" * 14
+PREFIXES = [
+    "gh" + "p_",
+    "gh" + "s_",
+    "gh" + "s_1234_eyJa.eyJb-_.",
+    "github" + "_pat_",
+    "gl" + "pat-",
+    "sk-" + "ant-api03-",
+    "sk" + "-",
+    "sk" + "_live_",
+    "xo" + "xb-",
+    "AI" + "za",
+    "hf" + "_",
+    "np" + "m_",
+    "ey" + "JhbGciOiJI.eyJzdWIiOiIx.",
+]
+TEMPLATES = [
+    *(f"it was {prefix}%s today" for prefix in PREFIXES),
+    "git clone https://ana:%s@example.com/app.git",
+    "postgres://ana:p@%s@db:5432/app",
+    "redis://:%s@cache",
+    "https://%s@example.com/app.git",
+    "export DB_PASSWORD=%s; make",
+    "AWS_SECRET_ACCESS_KEY = '%s'",
+    "STRIPE_KEY=%s make",
+    '{"apiKey": "%s", "n": 1}',
+    '{\\"token\\": \\"%s\\"}',
+    "password: %s\nuser: ana",
+    "os.environ['API_KEY'] = '%s'",
+    "login(token=$T,password=%s",
+    "Server=db;User=ana;Pwd=%s;Pooling=true",
+    "curl 'https://example.com/?token=$T&sig=%s&page=2'",
+    'curl -H "Authorization: Bearer %s" example.com',
+    "Authorization: Basic %s",
+    "x-api-key: %s",
+    "Cookie: session=%s",
+    "curl -u ana:%s example.com",
+    "deploy --password %s --force",
+    "mysql -u root -p%s app",
+    "docker login -u ana -p %s",
+    "machine example.com login ana password %s",
+    "https://hooks.slack" + ".com/services/%s",
+    "密码：%s",
+    "cd /home/%s/app",
+    "file:///Users/%s/app",
+    "C:\\Users\\%s\\app",
+    "C:\\\\Users\\\\%s\\\\app",
+    "/mnt/c/Users/%s/app",
+    "cc -I/home/%s/include",
+    "~/.claude/projects/-Users-%s-app/",
+]
+ORDINARY = [
+    "git clone git@github.com:acme/app.git",
+    "ssh -i key.pem deploy@prod.example.com uptime",
+    "npm install left-pad@1.3.0 @types/node@latest",
+    "uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8",
+    "sha256:" + "9f86d081" * 8,
+    'curl -H "Authorization: Bearer $TOKEN" https://example.com:8443/home/index',
+    "export API_KEY=<key> TOKEN=${TOKEN} SECRET=$(cat file) PASSWORD=$password",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "https://x-access-token:${TOKEN}@github.com/acme/app",
+    "deploy --token $TOKEN --password-stdin --max-tokens 4096 --token-file /run/token",
+    "api_key = os.environ['API_KEY']",
+    "client = Client(api_key=api_key, token=self.token)",
+    "def login(password: str) -> None:",
+    "id-token: write",
+    "API_KEY=your-api-key",
+    "Invalid token: please log in, and pass the --token flag again",
+    "error: unknown option --token\nusage: deploy",
+    "max_tokens=4096 PWD=/srv/app sort_key=name",
+    "docker run -u 1000:1000 -p 8080:80 curl",
+    "task-list-with-a-very-long-name-indeed icon@2x.png",
+    "src/pages/home/index.ts /home/runner/work/app /home/$USER/bin",
+    "go test ./... --- PASS: TestLogin",
+]
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_only_the_secret_is_removed(template):
+    redacted = redact(template % S)
+    before, after = redacted.split("[redacted]")
+    assert (template.startswith(before), after) == (True, template.split("%s")[1])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("AK" + "IA" + "ZQ7Z" * 4, "[redacted]"),
+        ("Author: Ana <ana.lima+git@example.co.uk>.", "Author: Ana <[redacted]>."),
+        ("ssh-keygen -C ana@example.com", "ssh-keygen -C [redacted]"),
+        ("请联系ana@example.com获取", "请联系[redacted]获取"),
+        ("C:\\Users\\Ana Lima\\app", "C:\\Users\\[redacted]\\app"),
+        ('PASSWORD="correct horse" make', 'PASSWORD="[redacted]" make'),
+        ("password=hunter", "password=[redacted]"),
+        (
+            "a\n-----BEGIN RSA " + "PRIVATE KEY-----\nZq7\n-----END RSA " + "PRIVATE KEY-----\nb",
+            "a\n[redacted]\nb",
+        ),
+        ("a\n-----BEGIN OPENSSH " + "PRIVATE KEY-----\nZq7Zq7\nZq", "a\n[redacted]"),
+    ],
+)
+def test_keys_addresses_and_names_are_removed(text, expected):
+    assert redact(text) == expected
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == text
+    assert not is_redacted(text)
+
+
+def test_the_values_of_our_own_secret_variables_are_removed(monkeypatch):
+    monkeypatch.setenv("SKILLMEND_MODEL_KEY", "plain-looking")
+    monkeypatch.setenv("DEPLOY_REGION", "europe-west")
+    monkeypatch.setenv("USE_TOKEN", "true")
+    assert redact("plain-looking europe-west true") == "[redacted] europe-west true"
+
+
+def test_the_users_patterns_are_removed_but_never_the_mark():
+    once = redact("ACME-42 is red", [r"(?i)acme-\d+", "red", "x*"])
+    assert (once, redact(once, ["red"]), is_redacted(once)) == ("[redacted] is [redacted]", once, True)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from([S, " ", "\n", '"', "@", *(p for t in TEMPLATES for p in t.split("%s"))])).map(
+        "".join
+    )
+)
+def test_redacting_twice_changes_nothing_more(text):
+    assert redact(redact(text)) == redact(text)
