@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from skillmend.judge.builtin.facts import Failure
 from skillmend.judge.builtin.instructions import Source
-from skillmend.signal import Edit, Evidence, Kind, Signal
+from skillmend.signal import Edit, Evidence, Kind, Remind, Signal
 from skillmend.text import clip, collapse
 
 NAME = "builtin"
@@ -12,30 +14,23 @@ NAME = "builtin"
 Answer = Signal | str
 
 
-def signal(
-    kind: Kind,
+def defect(
     source: Source,
     edit: Edit | None,
     evidence: Sequence[Evidence | None],
-    why: str,
+    reason: str,
     *,
     may_be_random: bool = False,
     hold: str = "",
 ) -> Signal:
-    skill = source.applied.skill
-    return Signal(
-        kind=kind,
-        skill=skill.name,
-        folder=skill.folder,
-        file=source.document.file,
-        rule=source.rule.anchor,
-        edit=edit,
-        evidence=tuple(dict.fromkeys(filter(None, evidence))),
-        why=why,
-        judge=NAME,
-        may_be_random=may_be_random,
-        hold=hold,
-    )
+    why = f"The agent did as the skill says, so this is no lapse: {reason}."
+    signal = _signal(Kind.SKILL_DEFECT, source, edit, evidence, why)
+    return replace(signal, may_be_random=may_be_random, hold=hold)
+
+
+def lapse(source: Source, reminder: Remind, evidence: Sequence[Evidence], reason: str) -> Signal:
+    why = f"The rule was not followed, so this is no defect: {reason}."
+    return _signal(Kind.EXECUTION_LAPSE, source, reminder, evidence, why)
 
 
 def code(text: str) -> str:
@@ -53,3 +48,19 @@ def noise(failure: Failure, reason: str) -> str:
 
 def needs_model(subject: str, doubt: str) -> str:
     return f"Needs a model: {subject}; {doubt}."
+
+
+def _signal(
+    kind: Kind, source: Source, edit: Edit | None, evidence: Sequence[Evidence | None], why: str
+) -> Signal:
+    return Signal(
+        kind=kind,
+        skill=source.applied.skill.name,
+        folder=source.applied.skill.folder,
+        file=source.document.file,
+        rule=source.rule.anchor,
+        edit=edit,
+        evidence=tuple(dict.fromkeys(filter(None, evidence))),
+        why=why,
+        judge=NAME,
+    )

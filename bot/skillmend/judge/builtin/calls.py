@@ -65,6 +65,11 @@ def error_lines(step: Step) -> list[str]:
     return list(dict.fromkeys(errors + printed[-3:]))
 
 
+def reports_error(step: Step) -> bool:
+    printed = step.output(_OUTPUT_LIMIT)
+    return says("reports_error", printed) and any(says("reports_error", line) for line in lines(printed))
+
+
 def calls_in(step: Step) -> list[Call]:
     commands = parse(step.text(_SCRIPT_LIMIT)) if step.is_shell and (step.passed or step.failed) else ()
     results = zip(commands, _results(step, commands), strict=True)
@@ -78,6 +83,9 @@ def relevant_calls(run: Run, instructions: list[Instruction]) -> Iterator[Call]:
     def compared(command: Command) -> tuple[tuple[Match, ...], tuple[Match, ...]]:
         matches = [match for instruction in instructions if (match := compare(instruction, command))]
         allowed = [match for match in matches if match.instruction.stance != "forbidden"]
+        # To follow a step is no slip in one of its optional elaborations.
+        if any(it.followed and it.instruction.stance == "required" and len(it.pairs) > 1 for it in allowed):
+            allowed = [it for it in allowed if it.followed or it.instruction.stance == "required"]
         best = max((match.closeness for match in allowed), default=None)
         return (
             tuple(match for match in allowed if match.closeness == best),
@@ -96,7 +104,7 @@ def _results(step: Step, commands: tuple[Command, ...]) -> list[Result]:
     """A step has one exit status. This finds the command that it, or an error that a pipe hid, belongs to."""
     hidden = [command for command in commands if not command.decisive or step.exit_code is None]
     hidden = [command for command in hidden if not command.piped and not command.is_builtin]
-    suspects = hidden if hidden and says("reports_error", step.output(_OUTPUT_LIMIT)) else []
+    suspects = hidden if hidden and reports_error(step) else []
     if step.failed:
         suspects = [command for command in commands if command.decisive or command in suspects]
     if not suspects:

@@ -2,13 +2,13 @@
 
 import re
 
-from skillmend.judge.builtin.answers import Answer, code, failed, needs_model, signal
+from skillmend.judge.builtin.answers import Answer, code, defect, failed, needs_model
 from skillmend.judge.builtin.calls import cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.rewrite import Variant, replacement, variants
 from skillmend.judge.builtin.shell import PLACEHOLDER, is_flag
 from skillmend.judge.builtin.wording import names, pattern, says, tokens
-from skillmend.signal import Edit, Evidence, Kind, Signal
+from skillmend.signal import Edit, Evidence, Signal
 
 _KILLED_BY_TIME_LIMIT = 124
 
@@ -100,13 +100,9 @@ def replaced(facts: Facts, failure: Failure) -> Answer | None:
     if _is_other_folder(facts, failure, variant):
         return f"Noise: {subject}, which is the same path seen from another folder."
     new = tokens(variant.added, variant.removed)
-    read = [
-        cite(it.number, line)
-        for it in facts.steps_after(failure.call, variant.call)[:-1]
-        for line in output_lines(it)
-    ]
-    read += [cite(failure.call.step.number, line) for line in output_lines(failure.call.step)]
-    origin = next((line for line in read if names(line.quote, new)), None)
+    origin = next(
+        (line for line in facts.read_between(failure.call, variant.call) if names(line.quote, new)), None
+    )
     absent = failure.saying("absent", naming=tokens(variant.removed, variant.added))
     if absent and variant.added and (origin or not new):
         return _cured(failure, variant, absent, "what the skill names does not exist", also=origin)
@@ -132,8 +128,9 @@ def crashed(facts: Facts, failure: Failure) -> Answer | None:
             hold = (
                 f"The fault is in the bundled script {script}, and scripts are never edited. Fix it by hand."
             )
-            last = cite(failure.call.step.number, failure.errors[-1], "failure")
-            return _defect(failure, None, [last], "the script that comes with the skill crashed", hold=hold)
+            return _defect(
+                failure, None, [failure.evidence], "the script that comes with the skill crashed", hold=hold
+            )
     return None
 
 
@@ -155,8 +152,7 @@ def _own_words(failure: Failure) -> list[str]:
 
 def _is_linked(facts: Facts, failure: Failure, variant: Variant) -> bool:
     """Whether the program says that the one word gave way to the other."""
-    steps = [failure.call.step, *facts.steps_after(failure.call, variant.call)]
-    printed = "\n".join(line for step in steps for line in output_lines(step))
+    printed = "\n".join(line.quote for line in facts.read_between(failure.call, variant.call))
     hints = (printed[found.start() :][:120] for found in pattern("successor").finditer(printed))
     lines = (
         line for line in printed.splitlines() if names(line, variant.removed) and says("successor", line)
@@ -211,12 +207,5 @@ def _defect(
     may_be_random: bool = False,
     hold: str = "",
 ) -> Signal:
-    return signal(
-        Kind.SKILL_DEFECT,
-        failure.instruction.source,
-        edit,
-        [failure.call.cited(), *evidence],
-        f"The agent ran the command as the rule gives it, so this is no lapse: {reason}.",
-        may_be_random=may_be_random,
-        hold=hold,
-    )
+    cited = [failure.call.cited(), *evidence]
+    return defect(failure.instruction.source, edit, cited, reason, may_be_random=may_be_random, hold=hold)

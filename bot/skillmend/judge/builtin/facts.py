@@ -61,8 +61,11 @@ class Failure:
 
     @property
     def evidence(self) -> Evidence:
-        last = cite(self.call.step.number, [self.call.command.text, *self.errors][-1], "failure")
-        return self.saying("reports_error") or self.saying("error") or last
+        """The most telling line of the error: the first with a message, else the last."""
+        telling = (line for line in self.errors if says("error", line) and not line.rstrip().endswith(":"))
+        return cite(
+            self.call.step.number, next(telling, [self.call.command.text, *self.errors][-1]), "failure"
+        )
 
 
 class Departure(NamedTuple):
@@ -125,11 +128,21 @@ class Facts:
             if call.command.words not in repeated and (last is None or call.order < last.order)
         ]
 
+    def matches(self, call: Call) -> tuple[Match, ...]:
+        """The instructions that one of `calls_between` is an attempt at."""
+        at = bisect_right(self.calls, call.order, key=lambda known: known.order) - 1
+        return self.calls[at].matches if at >= 0 and self.calls[at].order == call.order else ()
+
+    def read_between(self, first: Call, last: Call) -> list[Evidence]:
+        """The lines of output from which the agent may have learned what to do."""
+        steps = [step for step in (first.step, *self.steps_after(first, last)) if step is not last.step]
+        return [cite(step.number, line) for step in steps for line in output_lines(step)]
+
     def changes(self, first: Call, last: Call) -> list[int]:
         """The steps between two calls that may have changed what the second one meets."""
         steps = self.steps_after(first, last)
         changed = {step.number for step in steps if step.writes or step.role == "user"}
-        changed |= {call.step.number for call in self.calls_between(first, last) if acts(call, last)}
+        changed |= {call.step.number for call in self.calls_between(first, last) if _acts(call, last)}
         return sorted(changed if last.step in steps else {*changed, last.step.number})
 
     def is_final(self, failure: Failure) -> bool:
@@ -177,7 +190,7 @@ class Facts:
 
     def _calls_past(self, instruction: Instruction) -> Iterator[tuple[Call, Match]]:
         """For each later step, the first call after reading the rule that was meant as that step."""
-        for later in self.instructions[instruction.position :]:
+        for later in self.instructions:
             for call, match in self.attempts[later] if _is_later_step(instruction, later) else ():
                 is_meant = match is call.matches[0] and (match.followed or _departs(match))
                 if is_meant and call.step.number > instruction.source.read_at and not later.only_looks:
@@ -215,7 +228,7 @@ class Facts:
         )
 
 
-def acts(call: Call, last: Call) -> bool:
+def _acts(call: Call, last: Call) -> bool:
     """Whether a call may have changed something. One that passes in silence was run for its effect."""
     command = call.command
     if command.piped or call.result == "failed" or any_is("probe", command.words):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from skillmend.judge.builtin.shell import Command, is_flag, parse
-from skillmend.judge.builtin.wording import any_is, says
+from skillmend.judge.builtin.wording import any_is, says, terms
 from skillmend.judge.case import Applied
 from skillmend.skill.document import Document, Rule
 from skillmend.skill.polarity import is_counter_example, is_forbidden_item, is_negative, prohibits
@@ -63,8 +63,14 @@ class Instruction:
 
     def precedes(self, other: "Instruction") -> bool:
         """Whether the skill has this done before the other: as an earlier step, or by insisting."""
-        if self.source.document is not other.source.document or self.position >= other.position:
+        if self.source.document is not other.source.document:
             return False
+        if self.position >= other.position:
+            is_general = not self.source.is_step and self.source.rule is not other.source.rule
+            is_about = terms(" ".join(other.command.words[1:2])) & terms(self.prose) - terms(
+                self.command.text
+            )
+            return is_general and bool(is_about) and says("ahead", self.prose)
         headings = " ".join(self.source.rule.headings[1:])
         return self.source.section == other.source.section or says("insistent", f"{headings} {self.prose}")
 

@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from skillmend.judge.builtin.answers import Answer, code, signal
-from skillmend.judge.builtin.calls import cite, error_lines, lines
+from skillmend.judge.builtin.answers import Answer, code, lapse
+from skillmend.judge.builtin.calls import cite, error_lines, lines, output_lines, reports_error
 from skillmend.judge.builtin.facts import Departure, Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.shell import is_flag
 from skillmend.judge.builtin.wording import any_is, names, pattern, prevents, says, terms, tokens, write
-from skillmend.signal import Evidence, Kind, Remind
-from skillmend.text import clip, collapse, quote_pattern
+from skillmend.signal import Evidence, Remind
+from skillmend.text import clip, collapse
 
 _STRUCTURAL = 10
 """A tie that the commands themselves show outweighs any count of shared words."""
@@ -26,6 +26,12 @@ class Tie(NamedTuple):
 def departed(facts: Facts, failure: Failure) -> Answer | None:
     """The lapse that a failure of one of the skill's commands goes back to."""
     earlier = [one for one in facts.departures if one.call.order <= failure.call.order]
+    # A step for a special case is due once the error calls for it.
+    earlier += [
+        Departure("omitted", instruction, failure.call, failure.match)
+        for instruction, attempts in facts.attempts.items()
+        if instruction.stance == "optional" and not attempts and _asks_for(failure, instruction)
+    ]
     ties = [tie for one in earlier if (tie := _tie_to_failure(facts, one, failure))]
     if not ties:
         return None
@@ -79,14 +85,19 @@ def _tie_to_failure(facts: Facts, departure: Departure, failure: Failure) -> Tie
             if is_cure and not _is_noise(failure)
             else None
         )
-    printed = (line for line in failure.errors if quote_pattern(instruction.command.text).search(line))
-    if len(instruction.command.words) > 1 and departure.how == "omitted" and (line := next(printed, None)):
-        return Tie(
-            _STRUCTURAL, departure, cite(failure.call.step.number, line), "the error asks for that command"
-        )
+    if departure.how == "omitted" and (line := _asks_for(failure, instruction)):
+        return Tie(_STRUCTURAL, departure, line, "the error asks for that command")
     if instruction.stance == "optional" and departure.how != "varied":
         return None
     return _tie_by_wording(facts, departure, failure)
+
+
+def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
+    command = instruction.command
+    if len(command.words) < 2 or command.text in failure.call.command.text:
+        return None
+    asking = (line for line in output_lines(failure.call.step) if names(line, [command.text]))
+    return next((cite(failure.call.step.number, line) for line in asking if says("runs", line)), None)
 
 
 def _tie_to_own_failure(departure: Departure, failure: Failure) -> Tie | None:
@@ -148,7 +159,7 @@ def _complaints(facts: Facts, departure: Departure) -> list[Evidence]:
     run, after = facts.run, departure.call.step.number
     said = [(0, run.report), (0, run.verifier), *(it for it in facts.requests if it[0] > after)]
     last = next((step for step in reversed(run.steps[-3:]) if step.role == "tool"), None)
-    if last and last.number > after and says("reports_error", last.output(4000)):
+    if last and last.number > after and reports_error(last):
         said.append((last.number, "\n".join(error_lines(last))))
     return [
         cite(number, sentence)
@@ -176,12 +187,11 @@ def _answer(facts: Facts, tie: Tie, *, is_failure: bool) -> Answer:
     if _is_the_users_wish(facts, departure):
         return f"No lapse: {subject}, but the user seems to have asked for that."
     shown = departure.call.cited("deviation" if departure.how in ("varied", "forbidden") else "omission")
-    return signal(
-        Kind.EXECUTION_LAPSE,
+    return lapse(
         departure.instruction.source,
         _reminder(departure),
         [shown, cite(tie.symptom.step, tie.symptom.quote, "failure")],
-        f"{subject}, and {tie.reason}. The rule was not followed, so nothing shows it to be wrong.",
+        f"{subject}, and {tie.reason}",
     )
 
 
@@ -210,7 +220,7 @@ def _reminder(departure: Departure) -> Remind:
         words = next((word for word in match.missing if not any_is("cosmetic", [word])), words)
     following = match.instruction.command
     next_step = (
-        following.text if len(following.text) <= 80 else following.source(0, min(1, len(following.words) - 1))
+        following.text if len(following.text) <= 60 else following.source(0, min(1, len(following.words) - 1))
     )
     deviation = write(how, source.document.language, words=collapse(words)[:120], next=collapse(next_step))
     headings = [heading for heading in source.section if not says("generic", heading)]

@@ -1,108 +1,100 @@
-"""A command of the skill failed and then passed unchanged. What happened in between may be what the skill lacks."""
+"""A command failed for want of something, then passed unchanged. The skill may lack what came in between."""
 
 import re
 from collections.abc import Iterator
 
-from skillmend.judge.builtin.answers import Answer, code, signal
+from skillmend.judge.builtin.answers import Answer, code, defect
 from skillmend.judge.builtin.calls import Call, cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Source
 from skillmend.judge.builtin.rewrite import generalise, is_of_one_run
 from skillmend.judge.builtin.shell import PLACEHOLDER
-from skillmend.judge.builtin.wording import any_is, names, terms, write
-from skillmend.signal import Edit, Insert, Kind, Move, Replace
+from skillmend.judge.builtin.wording import any_is, names, says, terms, write
+from skillmend.signal import Edit, Evidence, Insert, Move, Replace
 from skillmend.text import code_spans
 
 
-def misordered(facts: Facts, failure: Failure) -> Answer | None:
-    """It passed once a step that the skill puts after it had been done."""
-    retry, instruction = failure.retry, failure.instruction
-    if not retry or not failure.saying("absent", "unready"):
-        return None
-    later = [
-        (call, other)
-        for other in facts.instructions
-        if other.stance == "required" and instruction.precedes(other)
-        for call, match in facts.attempts[other][:1]
-        if match.followed and call.result == "passed" and failure.call.order < call.order < retry.order
-    ]
-    if len(later) != 1 or not _is_only_change(facts, failure, later[0][0]):
-        return None
-    call, other = later[0]
-    if not terms(" ".join(failure.errors)) & _provides(call, other.prose):
-        return None
-    source = other.source
-    edit: Edit = Move(instruction.source.rule.text, "before")
-    if source.rule is instruction.source.rule:
-        first, second, text = instruction.command.text, other.command.text, source.rule.text
-        middle = text.partition(first)[2].partition(second)[0]
-        edit = Replace(first + middle + second, second + middle + first)
-    why = f"The agent kept to the skill's order, so this is no lapse: {code(instruction.command.text)} passed only after {code(other.command.text)}, which the skill puts later."
-    return signal(Kind.SKILL_DEFECT, source, edit, [failure.evidence, call.cited(), retry.cited()], why)
-
-
-def misplaced(facts: Facts, failure: Failure) -> Answer | None:
-    """It passed once files had gone from the folder that a rule names to one that the project names."""
+def recovered(facts: Facts, failure: Failure) -> Answer | None:
     retry = failure.retry
-    if not retry or not failure.saying("absent", "unready"):
+    if (
+        not retry
+        or failure.passed_before
+        or failure.saying("transient")
+        or not failure.saying("absent", "unready")
+    ):
         return None
-    between = facts.steps_after(failure.call, retry)
-    read = [cite(step.number, it) for step in (failure.call.step, *between[:-1]) for it in output_lines(step)]
+    cures = [call for call in facts.calls_between(failure.call, retry) if _is_cure(facts, failure, call)]
+    if len(cures) == 1 and set(facts.changes(failure.call, retry)) <= {cures[0].step.number}:
+        answer = _misordered(facts, failure, cures[0], retry) or _incomplete(facts, failure, cures[0], retry)
+        if answer:
+            return answer
+    return _misplaced(facts, failure, retry)
+
+
+def _is_cure(facts: Facts, failure: Failure, call: Call) -> bool:
+    """Whether the error points to the call: by quoting it, by its subcommand, or by what its rule says."""
+    command, complaint = call.command, "\n".join(output_lines(failure.call.step))
+    if call.result != "passed" or any(
+        any_is(kind, command.words[1:]) for kind in ("probe", "looks", "weaker")
+    ):
+        return False
+    if len(command.words) > 1 and " ".join(command.words[:2]) in complaint:
+        return True
+    if all(one.command.program != command.program for one in facts.instructions):
+        return False
+    rules = [match.instruction.prose for match in facts.matches(call)]
+    about = [*command.words[1:2], *(prose for prose in rules if not says("verifies", prose))]
+    return bool(terms(complaint) & terms(" ".join(about)) - terms(failure.call.command.text))
+
+
+def _misordered(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answer | None:
+    """The cure is a step that the skill puts later."""
+    early = failure.instruction
+    late = next((match.instruction for match in facts.matches(cure) if match.followed), None)
+    if late is None or late.stance != "required" or not early.precedes(late):
+        return None
+    edit: Edit = Move(early.source.rule.text, "before")
+    if late.source.rule is early.source.rule:
+        first, second = early.command.text, late.command.text
+        middle = late.source.rule.text.partition(first)[2].partition(second)[0]
+        edit = Replace(first + middle + second, second + middle + first)
+    reason = f"{code(early.command.text)} passed only after {code(late.command.text)}, which comes later"
+    return defect(late.source, edit, [failure.evidence, cure.cited(), retry.cited()], reason)
+
+
+def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answer | None:
+    """The cure is a command that the skill never mentions."""
+    instruction, source = failure.instruction, failure.instruction.source
+    if facts.matches(cure) or names(source.document.source, [" ".join(cure.command.words[:2])]):
+        return None
+    text = generalise(cure.command.text, failure.match.values)
+    edit: Edit | None = Insert(write("step", source.document.language, command=text), "before")
+    if any(is_of_one_run(word, facts, instruction, retry) for word in text.split()[2:]):
+        edit = None
+    elif source.rule.kind == "code":
+        edit = Replace(instruction.command.text, f"{text}\n{instruction.command.text}")
+    reason = f"{code(instruction.command.text)} passed only after {code(text)}, which the skill lacks"
+    return defect(source, edit, [failure.evidence, cure.cited(), retry.cited()], reason)
+
+
+def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
+    """Files had to go from the folder that a rule names to one that the project names."""
+    read = facts.read_between(failure.call, retry)
     for source, folder in _folders(failure):
         inside = re.compile(rf"(?<![\w.-]){re.escape(folder)}/([\w.-]+)")
-        before = [step for step in facts.steps_before(failure.call) if step.number > source.read_at]
-        written = [(step, found) for step in before if (found := inside.search(step.text(500)))]
-        if not written:
-            continue
-        step, path = written[-1]
-        for target, call in _moves(facts, failure, folder):
+        before = (step for step in facts.steps_before(failure.call) if step.number > source.read_at)
+        used = {it[1]: cite(step.number, it[0]) for step in before if (it := inside.search(step.text(500)))}
+        for target, move in _moves(facts, failure, folder, list(used)) if used else ():
             origin = next((line for line in read if names(line.quote, [target])), None)
-            if origin and not names(source.document.source, [f"{target}/"]):
-                evidence = [cite(step.number, path[0]), failure.evidence, origin, call.cited(), retry.cited()]
-                why = f"The agent used the folder that the rule gives, so this is no lapse: {code(failure.call.command.text)} passed only once the files were in {code(target)}."
-                return signal(Kind.SKILL_DEFECT, source, Replace(f"{folder}/", f"{target}/"), evidence, why)
+            if origin and target != folder and not names(source.document.source, [f"{target}/"]):
+                evidence = [[*used.values()][-1], failure.evidence, origin, move, retry.cited()]
+                reason = f"{code(retry.command.text)} passed only once the files were in {code(target)}"
+                return defect(source, Replace(f"{folder}/", f"{target}/"), evidence, reason)
     return None
 
 
-def incomplete(facts: Facts, failure: Failure) -> Answer | None:
-    """It passed after a command that the skill never mentions, and that the error points to."""
-    retry, instruction = failure.retry, failure.instruction
-    if not retry or not failure.saying("absent", "unready"):
-        return None
-    programs = {one.command.program for one in facts.instructions}
-    known = {call.command.words for call in facts.calls if call.matches or call.order < failure.call.order}
-    complaint = "\n".join(output_lines(failure.call.step))
-    cures = [
-        call
-        for call in facts.calls_between(failure.call, retry)
-        if call.result == "passed" and call.command.words not in known and len(call.command.words) > 1
-        if not any(any_is(kind, call.command.words[1:]) for kind in ("probe", "looks", "weaker"))
-        if call.command.text in complaint
-        or (call.command.program in programs and terms(complaint) & _provides(call))
-    ]
-    if len(cures) != 1 or not _is_only_change(facts, failure, cures[0]):
-        return None
-    text = generalise(cures[0].command.text, failure.match.values)
-    is_general = not any(is_of_one_run(word, facts, instruction, retry) for word in text.split()[2:])
-    edit: Edit = Insert(write("step", instruction.source.document.language, command=text), "before")
-    if instruction.source.rule.kind == "code":
-        edit = Replace(instruction.command.text, f"{text}\n{instruction.command.text}")
-    why = f"The agent followed every step, so this is no lapse: {code(instruction.command.text)} passed only after {code(text)}, which the skill never mentions."
-    evidence = [failure.evidence, cures[0].cited(), retry.cited()]
-    return signal(Kind.SKILL_DEFECT, instruction.source, edit if is_general else None, evidence, why)
-
-
-def _is_only_change(facts: Facts, failure: Failure, call: Call) -> bool:
-    return failure.retry is not None and set(facts.changes(failure.call, failure.retry)) <= {call.step.number}
-
-
-def _provides(call: Call, prose: str = "") -> set[str]:
-    printed = output_lines(call.step)[:5]
-    return terms(" ".join([*call.command.words[1:], prose, *printed])) - terms(call.command.program)
-
-
 def _folders(failure: Failure) -> Iterator[tuple[Source, str]]:
-    """The folders in which the rules up to the failing one tell the agent to put files."""
+    """The folders that the rules up to the failing one name, nearest first."""
     failing = failure.instruction.source
     for rule in reversed(failing.document.rules[: failing.rule.number]):
         for span in code_spans(rule.text) if rule.kind != "code" else ():
@@ -110,12 +102,18 @@ def _folders(failure: Failure) -> Iterator[tuple[Source, str]]:
                 yield Source(failing.applied, failing.document, rule), found[1]
 
 
-def _moves(facts: Facts, failure: Failure, folder: str) -> Iterator[tuple[str, Call]]:
-    """The folders to which a command took files from this one."""
+def _moves(facts: Facts, failure: Failure, folder: str, files: list[str]) -> Iterator[tuple[str, Evidence]]:
+    """The folders to which a command took the files, or in which the agent wrote them again."""
     for call in facts.calls_between(failure.call, failure.retry):
         *_, origin, target = ("", *call.command.words)
-        name = origin.rpartition("/")[2]
-        target = target.removesuffix(f"/{name}").rstrip("/")
-        is_move = f"{origin}/".startswith(f"{folder}/") and not f"{target}/".startswith(f"{folder}/")
-        if is_move and call.result == "passed" and re.fullmatch(r"\.?\w[\w./-]*", target):
-            yield target, call
+        target = target.removesuffix(f"/{origin.rpartition('/')[2]}").rstrip("/")
+        if f"{origin}/".startswith(f"{folder}/") and re.fullmatch(r"\.?\w[\w./-]*", target):
+            yield target, call.cited()
+    name = "|".join(map(re.escape, files))
+    for step in facts.steps_after(failure.call, failure.retry):
+        found = re.search(rf"([\w./-]+)/(?:{name})", step.text(500)) if step.writes else None
+        # A tool's path may start at the root, so each tail of it is a candidate, the longest first.
+        parts = found[1].strip("/").split("/") if found else []
+        for start in range(len(parts)):
+            target = "/".join(parts[start:])
+            yield target, cite(step.number, f"{target}/")

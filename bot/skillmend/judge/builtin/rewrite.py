@@ -38,13 +38,12 @@ class _Hunk(NamedTuple):
 def variants(facts: Facts, failure: Failure) -> list[Variant]:
     """Those that do the same job: no probe, no weakened form, no other step of the skill."""
     failed = failure.call.command
-    others = {call.order for call in facts.calls if any(it.followed and not it.extra for it in call.matches)}
     found: dict[tuple[str, ...], Variant] = {}
     for call in facts.calls_between(failure.call):
         words = call.command.words
         fresh = [word for word in words if word not in failed.words]
         is_kin = call.command.program == failed.program or (len(words) > 1 and words[1:] == failed.words[1:])
-        is_step = call.order in others and not set(failed.words) <= set(words)
+        is_step = any(match.followed and not match.extra for match in facts.matches(call))
         if call.result != "passed" or is_step or not is_kin or call.command.piped:
             continue
         if any(any_is(kind, fresh) for kind in ("probe", "looks", "weaker")):
@@ -76,10 +75,12 @@ def replacement(facts: Facts, instruction: Instruction, first: int, last: int, n
     """
     command = instruction.command
     start, end = command.spans[first][0], command.spans[last][1]
+    if first and command.words[first - 1].startswith("--") and command.words[first].isalnum():
+        first -= 1
     word = command.words[first]
     says_enough = word.startswith("--") or re.search(r"[/=]|\w\.\w", word)
     is_safe = says_enough and not _recurs_elsewhere(facts, instruction, command.source(first, last))
-    low = start if is_safe else 0
+    low = command.spans[first][0] if is_safe else 0
     return Replace(command.text[low:end], command.text[low:start] + new)
 
 
@@ -114,7 +115,13 @@ def _variant(facts: Facts, failure: Failure, call: Call, hunks: list[_Hunk]) -> 
     removed = [word for hunk in hunks for word in command.words[hunk.start : hunk.end]]
     added = [call.command.words[index] for hunk in hunks for index in hunk.new]
     kept = len(command.words) - len(removed)
-    if len(removed) > min(kept + 1, 3) or len(added) > min(kept + 2, 4):
+    is_other_job = (
+        command.words[1:2] == tuple(removed[:1])
+        and removed
+        and not is_flag(removed[0])
+        and any(map(is_flag, removed))
+    )
+    if is_other_job or len(removed) > min(kept + 1, 3) or len(added) > min(kept + 2, 4):
         return None
     text, spans = command.text, [*command.spans, (len(command.text), len(command.text))]
     is_general = True

@@ -34,12 +34,9 @@ def _not_as_written(facts: Facts, failure: Failure) -> Answer | None:
             failed(failure), "it differs from the rule, but the error does not point to the difference"
         )
     for departure in facts.departures:
-        is_required = departure.instruction.stance == "required" and departure.how != "unfinished"
-        if (
-            is_required
-            and departure.instruction.precedes(failure.instruction)
-            and not failure.saying("transient")
-        ):
+        skipped = departure.instruction
+        matters = skipped.stance == "required" and not skipped.only_looks and not failure.saying("transient")
+        if matters and skipped.precedes(failure.instruction):
             return needs_model(f"{failed(failure)}, and {lapses.describe(departure)}", "nothing ties the two")
     return None
 
@@ -72,9 +69,7 @@ TABLE: tuple[Row, ...] = (
     _environment,
     defects.crashed,
     _not_as_written,
-    recoveries.misordered,
-    recoveries.misplaced,
-    recoveries.incomplete,
+    recoveries.recovered,
     _retried,
     _worked_before,
     defects.contradicted,

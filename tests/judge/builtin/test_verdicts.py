@@ -1,0 +1,117 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+from skillmend.judge.builtin import BuiltinJudge, describe_facts
+from skillmend.signal import Kind
+from tests.judge.builtin.runs import bad, ok
+from tests.judge.builtin.scenarios import FIXES, HELD, LAPSES, NO_ZOOM, QUIET, READY, SPELL, maps
+
+SPEAKING = {name: scenario for name, (scenario, _) in (FIXES | HELD | LAPSES).items()}
+ALL = SPEAKING | {name: scenario for name, (scenario, _) in QUIET.items()}
+
+
+def findings(verdict):
+    return [(one.kind, one.rule.number, type(one.edit), one.may_be_random) for one in verdict.signals]
+
+
+@pytest.mark.parametrize("name", FIXES)
+def test_a_fix_is_taken_from_the_run(name):
+    scenario, edit = FIXES[name]
+    verdict = scenario.verdict()
+    got = [(one.kind, one.edit, one.may_be_random, one.hold) for one in verdict.signals]
+    assert got == [(Kind.SKILL_DEFECT, edit, False, "")], verdict.notes
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_a_defect_without_proof_or_fix_says_so(name):
+    scenario, (has_fix, may_be_random, hold) = HELD[name]
+    [signal] = scenario.verdict().signals
+    assert (signal.kind, signal.edit is not None, signal.may_be_random) == (
+        Kind.SKILL_DEFECT,
+        has_fix,
+        may_be_random,
+    )
+    assert hold in signal.hold
+    assert bool(hold) == bool(signal.hold)
+
+
+@pytest.mark.parametrize("name", LAPSES)
+def test_a_lapse_gets_a_reminder(name):
+    scenario, reminder = LAPSES[name]
+    verdict = scenario.verdict()
+    got = [(one.kind, one.edit, one.hold) for one in verdict.signals]
+    assert got == [(Kind.EXECUTION_LAPSE, reminder, "")], verdict.notes
+
+
+@pytest.mark.parametrize("name", QUIET)
+def test_a_near_miss_gets_only_a_note(name):
+    scenario, opening = QUIET[name]
+    verdict = scenario.verdict()
+    assert verdict.signals == ()
+    assert verdict.notes[0].startswith(opening), verdict.notes
+
+
+@pytest.mark.parametrize("name", LAPSES)
+def test_a_successful_run_has_no_lapse(name):
+    assert BuiltinJudge().judge(replace(LAPSES[name][0], outcome="success").case()).signals == ()
+
+
+@pytest.mark.parametrize("name", SPEAKING)
+def test_evidence_is_verbatim_in_the_step_that_it_cites(name):
+    case = SPEAKING[name].case()
+    [signal] = BuiltinJudge().judge(case).signals
+    assert signal.evidence
+    for piece in signal.evidence:
+        assert (
+            case.run.step(piece.step).contains(piece.quote) if piece.step else piece.quote in case.run.report
+        )
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_renaming_the_programs_changes_no_verdict(name):
+    def rename(text):
+        programs = "tilekit|spellr|boxer|shipit|fetchr|ledgr|runpy|peek|shift|locate|getpkg"
+        return re.sub(programs, lambda found: f"q{found[0][::-1]}", text)
+
+    assert findings(ALL[name].verdict(rename)) == findings(ALL[name].verdict())
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_unrelated_steps_change_no_verdict(name):
+    unrelated = [
+        ok("whereami", "Bergen"),
+        bad("hunt TODO notes", "hunt: notes: No such file or directory", 2),
+    ]
+    scenario = ALL[name]
+    padded = [step for original in scenario.steps for step in (*unrelated, original)]
+    assert findings(replace(scenario, steps=padded).verdict()) == findings(scenario.verdict())
+
+
+@pytest.mark.parametrize("name", SPEAKING)
+def test_deleting_the_failure_removes_the_signal(name):
+    scenario = SPEAKING[name]
+    calm = [step for step in scenario.steps if not step[3] and "error" not in step[2]]
+    assert replace(scenario, steps=calm, report="").verdict().signals == ()
+
+
+@pytest.mark.parametrize("name", FIXES)
+def test_deleting_the_recovery_removes_the_fix(name):
+    scenario = FIXES[name][0]
+    signals = replace(scenario, steps=scenario.steps[:-1]).verdict().signals
+    assert all(one.edit is None or one.may_be_random for one in signals)
+
+
+def test_facts_for_the_model_carry_no_verdict():
+    assert describe_facts(maps(SPELL, NO_ZOOM).case()) == [
+        "`tilekit render --zoom 12 --style styles/day.json --out tiles/alps` (rule 5 of demo) failed at step 4, "
+        "typed as written; it never passed unchanged.",
+        "`tilekit pull <region>` (rule 2 of demo) was not run before `spellr check` at step 3.",
+    ]
+
+
+def test_facts_and_notes_stay_short_however_much_fails():
+    case = maps(*READY, *(bad(f"tilekit pull r{number}", "error: no") for number in range(300))).case()
+    assert 0 < len(describe_facts(case)) <= 20
+    assert 0 < len(BuiltinJudge().judge(case).notes) <= 8
