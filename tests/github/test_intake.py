@@ -24,11 +24,6 @@ def fenced(text):
     return f"```json\n{text}\n```"
 
 
-@pytest.fixture(autouse=True)
-def outside_actions(monkeypatch):
-    monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
-
-
 @pytest.fixture
 def elsewhere(tmp_path):
     """Another host."""

@@ -11,14 +11,15 @@ from skillmend.errors import SkillmendError
 from skillmend.github.attachments import MAX_BYTES, Link, Site, Unavailable, download
 from skillmend.github.client import Client, explained
 from skillmend.github.issue_text import IssueText, holds_log, split
-from skillmend.github.issues import COMMENT_MARKER, TRIGGER_LABELS, has_role
+from skillmend.github.issues import COMMENT_MARKER, has_role
+from skillmend.github.triggers import COMMAND, TRIGGER_LABELS
 from skillmend.run.load import Source
 from skillmend.run.model import Outcome
 from skillmend.tree import SKILL_FILES
 
 MAX_LINKS = 20
 
-_FORM_OUTCOMES: dict[str, Outcome] = {
+FORM_OUTCOMES: dict[str, Outcome] = {
     "The run failed": "failure",
     "The run succeeded, with a detour": "success",
 }
@@ -78,11 +79,7 @@ def _comments(client: Client, event: Event, notes: list[str]) -> Iterator[IssueT
         comments = list(client.repo.get_issue(issue["number"]).get_comments())
     for comment in comments:
         markdown, login = comment.body or "", comment.user.login if comment.user else None
-        if (
-            not login
-            or login.endswith("[bot]")
-            or markdown.lstrip().startswith((COMMENT_MARKER, "/skillmend"))
-        ):
+        if not login or login.endswith("[bot]") or markdown.lstrip().startswith((COMMENT_MARKER, COMMAND)):
             continue
         text = split(markdown, f"comment {comment.id}")
         offers_run = bool(text.logs or text.urls or text.has_paste)
@@ -140,4 +137,4 @@ def _skills(body: IssueText) -> tuple[str, ...]:
 def _outcome(event: Event, body: IssueText) -> Outcome | None:
     label = event.get("label", {}).get("name", "").lower()
     by_label = (outcome for outcome, name in TRIGGER_LABELS.items() if name == label)
-    return next(by_label, _FORM_OUTCOMES.get(body.fields.get("Outcome", "")))
+    return next(by_label, FORM_OUTCOMES.get(body.fields.get("Outcome", "")))
