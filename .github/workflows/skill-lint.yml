@@ -1,0 +1,47 @@
+name: skill-lint
+# No path filter: a required check that is filtered out stays pending and blocks the merge.
+on:
+  pull_request:
+    # Labels and the description declare a pull request's type.
+    types: [opened, synchronize, reopened, labeled, unlabeled, edited]
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  skill-lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      # The action comes from the default branch, so that a pull request cannot replace it.
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          path: .action
+          persist-credentials: false
+      - uses: ./.action # zizmor: ignore[self-repository] `$/` would be the pull request's own commit
+
+  # Scores large edits. The scorer runs the pull request's files, so this job has no write token.
+  skill-gate:
+    if: startsWith(github.head_ref, 'skillmend/') && !startsWith(github.head_ref, 'skillmend/lapse/')
+    runs-on: ubuntu-latest
+    concurrency:
+      group: skill-gate-${{ github.event.pull_request.number }}
+      cancel-in-progress: true
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      # The action comes from the default branch, so that a pull request cannot replace it.
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          path: .action
+          persist-credentials: false
+      - uses: ./.action # zizmor: ignore[self-repository] `$/` would be the pull request's own commit
+        with:
+          job: gate
+          model-key: ${{ secrets.SKILLMEND_MODEL_KEY }}
