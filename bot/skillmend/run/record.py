@@ -140,11 +140,9 @@ class Record:
             self._batch_is_open = True
         self._batch.append(entry)
         self._batch_has_ids = bool(call_id)
-        if call_id in self._waiting:
+        if call_id:
             # Redactors give many calls one id; their results then come in order.
-            self._waiting[call_id].append(entry)
-        elif call_id:
-            self._waiting[call_id] = deque((entry,))
+            self._waiting.setdefault(call_id, deque()).append(entry)
         return entry
 
     def show_steps_of(self, call_id: str) -> None:

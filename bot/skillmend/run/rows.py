@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,6 +17,7 @@ T = TypeVar("T")
 _OPENING = re.compile(rb'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"')
 _PREAMBLE_BYTES = 1024 * 1024
 _NOISE_LINES = 200
+_BATCH_BYTES = 64 * 1024
 
 
 def as_utf8(data: bytes) -> bytes:
@@ -35,6 +38,7 @@ class Rows:
         data = self._data = bytes_without_colour(data)
         self._items: Sequence[Buffer] | None = None
         self._lines_around = 0
+        self._damaged = False
         opening = _OPENING.search(data, 0, _PREAMBLE_BYTES)
         if not opening:
             self._items = ()
@@ -48,39 +52,56 @@ class Rows:
 
     def decoded(self, kind: type[T]) -> Iterator[T]:
         """Each row that is an object. Fields that `kind` lacks are never built, which is most of a log."""
-        read = msgspec.json.Decoder(kind).decode
-        self.skipped, self.has_gap = self._lines_around, False
-        self.noise = []
-        damaged = False
-        for row in self._lines() if self._items is None else self._items:
-            try:
-                value = read(row)
-            except ValueError:
-                head = bytes(memoryview(row)[:64]).strip()
-                try:
-                    value = read(repair(row) if b"{" in head else b"")
-                except ValueError:
-                    self.skipped += bool(head)
-                    if head and self.skipped < _NOISE_LINES:
-                        self.noise.append(str(memoryview(row)[:1000], "utf-8", "replace"))
-                    damaged = damaged or head.startswith(b'{"')
-                    continue
-            if damaged:
-                self.has_gap = True
-            yield value
+        self.skipped, self.noise, self.has_gap, self._damaged = self._lines_around, [], False, False
+        decoder = msgspec.json.Decoder(kind)
+        return chain.from_iterable(
+            self._batches(decoder) if self._items is None else [self._each(self._items, decoder)]
+        )
 
     def __iter__(self) -> Iterator[Json]:
         return self.decoded(dict[str, Any])
 
-    def _lines(self) -> Iterator[memoryview]:
-        find, view, start, size = self._data.find, memoryview(self._data), 0, len(self._data)
-        for _ in range(limits.LINES):
-            end = find(b"\n", start) + 1 or size
-            yield view[start:end]
-            if end == size:
-                return
-            start = end
-        raise limits.exceeded("The log", f"{limits.LINES:,} lines")
+    def _batches(self, decoder: msgspec.json.Decoder[T]) -> Iterator[Iterable[T]]:
+        """Many lines to a call, as a loop over lines costs more than decoding them. Detection needs few."""
+        start, size, lines = 0, 1024, 0
+        while start < len(self._data):
+            end = self._data.find(b"\n", start + size) + 1 or len(self._data)
+            limits.check_size("One line", end - start - size, limits.DOCUMENT_BYTES)
+            chunk = memoryview(self._data)[start:end]
+            try:
+                values = decoder.decode_lines(chunk)
+            except ValueError:
+                _check_lines(self._line_count)
+                yield self._each(bytes(chunk).split(b"\n"), decoder)
+            else:
+                _check_lines(lines := lines + len(values))
+                self.has_gap |= self._damaged and bool(values)
+                yield values
+            start, size = end, min(2 * size, _BATCH_BYTES)
+
+    @cached_property
+    def _line_count(self) -> int:
+        return self._data.count(b"\n")
+
+    def _each(self, rows: Iterable[Buffer], decoder: msgspec.json.Decoder[T]) -> Iterator[T]:
+        for row in rows:
+            try:
+                value = decoder.decode(row)
+            except ValueError:
+                try:
+                    value = decoder.decode(repair(row))
+                except ValueError:
+                    self._skip(str(memoryview(row)[:1000], "utf-8", "replace").strip())
+                    continue
+            self.has_gap |= self._damaged
+            yield value
+
+    def _skip(self, line: str) -> None:
+        if line:
+            self.skipped += 1
+            self._damaged |= line.startswith('{"')
+            if len(self.noise) < _NOISE_LINES:
+                self.noise.append(line)
 
     def _document(self, start: int) -> Sequence[Buffer] | None:
         """The rows of JSON that spans lines. None if it is broken: its lines may still be rows."""
@@ -97,11 +118,15 @@ class Rows:
             items, after = _values(str(body, "utf-8", "replace"))
         if not items or re.search(r'(?m)^\{".*\}\s*$', after):
             return None
-        if len(items) > limits.LINES:
-            raise limits.exceeded("The log", f"{limits.LINES:,} lines")
+        _check_lines(len(items))
         before = str(self._data[:start], "utf-8", "replace")
         self._lines_around = sum(bool(line.strip()) for line in (before + after).split("\n"))
         return items
+
+
+def _check_lines(count: int) -> None:
+    if count > limits.LINES:
+        raise limits.exceeded("The log", f"{limits.LINES:,} lines")
 
 
 def _values(text: str) -> tuple[list[bytes], str]:

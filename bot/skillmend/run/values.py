@@ -13,6 +13,7 @@ NULL = msgspec.Raw(b"null")
 
 _COLOUR = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
 _HIDDEN_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "tool_use", "tool_result", "toolCall")
+_MEDIA_BLOCKS = ("image", "image_url", "input_image", "document")
 
 # Accepts what JavaScript and Python write and msgspec refuses: NaN, and half of a surrogate pair.
 LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -66,7 +67,7 @@ def first(value: Json, *keys: str) -> Json:
 
 
 def string(value: Json, *path: str) -> str:
-    found = at(value, *path)
+    found = at(value, *path) if path else value
     return found if isinstance(found, str) else ""
 
 
@@ -82,15 +83,25 @@ def each(value: Json, *path: str) -> list[Json]:
 
 def text_of(content: Json) -> str:
     """What a message or result says: a string, or blocks without their images and reasoning."""
-    if content is None or isinstance(content, str):
-        return content or ""
-    if isinstance(content, list) and all(isinstance(block, str | dict) for block in content):
-        return "\n".join(filter(None, map(text_of, content)))
-    kind = string(content, "type")
-    if kind in _HIDDEN_BLOCKS or at(content, "thought") is True:
+    if isinstance(content, list):
+        texts = [_block_text(block) for block in content]
+        if texts.count(None) < len(texts):
+            return "\n".join(filter(None, texts))
+        return encode(content).decode() if content else ""
+    text = _block_text(content)
+    return encode(content).decode() if text is None else text
+
+
+def _block_text(block: Json) -> str | None:
+    """None for data, as opposed to a block of a message."""
+    if not isinstance(block, dict):
+        return block or "" if block is None or isinstance(block, str) else None
+    kind, text = block.get("type"), block.get("text")
+    if kind in _HIDDEN_BLOCKS or block.get("thought") is True:
         return ""
-    if "image" in kind or at(content, "inlineData"):
-        return "[image]"
-    if isinstance(at(content, "text"), str) and (kind or len(content) == 1):
-        return string(content, "text")
-    return encode(content).decode()
+    if isinstance(text, str) and (kind or block.keys() <= {"text", "thought", "thoughtSignature"}):
+        return text
+    is_media = (
+        kind in _MEDIA_BLOCKS and block.keys() & {"source", "data", "image_url"}
+    ) or "inlineData" in block
+    return "[attachment]" if is_media else None

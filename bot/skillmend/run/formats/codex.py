@@ -12,8 +12,8 @@ from skillmend.run.results import unwrap
 from skillmend.run.rows import Rows
 from skillmend.run.values import NULL, decode, each, integer, string
 
-_CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
-_RESULTS = ("function_call_output", "custom_tool_call_output")
+_CALLS = {"function_call", "custom_tool_call", "local_shell_call", "web_search_call"}
+_RESULTS = {"function_call_output", "custom_tool_call_output"}
 # Most results are of commands that passed. Their header says so without the output being decoded.
 _PASSED = re.compile(
     rb'"(?:(?:Chunk ID|Wall time): [^\\"]*+\\n)*+(?:Process exited with code|Exit code:) 0\\n'
@@ -21,10 +21,10 @@ _PASSED = re.compile(
 
 
 class _Item(msgspec.Struct, gc=False):
-    type: Any = None
+    type: str = ""
     id: Any = None
-    role: Any = None
-    name: Any = None
+    role: str | None = None
+    name: str | None = None
     call_id: str | None = None
     content: msgspec.Raw = NULL
     arguments: msgspec.Raw = NULL
@@ -65,8 +65,8 @@ def read_rows(rows: Rows) -> Iterator[Record]:
 def _read_call(record: Record, item: _Item) -> Entry:
     if item.name:
         arguments = item.arguments if item.type == "function_call" else item.input
-        return record.call(string(item.name), arguments, item.call_id or "")
-    return record.call(string(item.type).removesuffix("_call"), item.action, item.call_id or "")
+        return record.call(item.name, arguments, item.call_id or "")
+    return record.call(item.type.removesuffix("_call"), item.action, item.call_id or "")
 
 
 def _read_result(record: Record, item: _Item) -> None:
