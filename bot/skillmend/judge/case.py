@@ -5,7 +5,7 @@ from typing import Protocol
 import msgspec
 
 from skillmend.findings import Usage
-from skillmend.run.model import Outcome, Run, SkillLoad
+from skillmend.run.model import Run, SkillLoad
 from skillmend.signal import Signal
 from skillmend.skill.catalog import Skill
 from skillmend.skill.document import Document
@@ -30,8 +30,6 @@ class Verdict(msgspec.Struct, frozen=True):
     signals: tuple[Signal, ...] = ()
     notes: tuple[str, ...] = ()
     usage: Usage = Usage()
-    outcome: Outcome | None = None
-    """As the judge reads the run. It counts only when nobody gave one."""
 
 
 class Judge(Protocol):
