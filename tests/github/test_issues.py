@@ -2,6 +2,7 @@ import pytest
 
 from skillmend.errors import SkillmendError
 from skillmend.github.issues import COMMENT_MARKER, file_report, has_role, keep_comment, keep_digest
+from skillmend.github.markdown import paragraphs, section
 from tests.github.fake import BOT
 
 
@@ -34,11 +35,15 @@ def test_the_comment_is_edited_in_place_and_a_forged_one_is_ignored(github, logi
     github.repo.open_issue()
     github.repo.comment(1, f"{COMMENT_MARKER}\nforged", "otto")
 
-    keep_comment(github.client(token="mine"), 1, lambda old: "first")
-    keep_comment(github.client(token="mine"), 1, lambda old: f"{old.splitlines()[1]}, second")
+    keep_comment(github.client(token="mine"), 1, section("findings", "first"))
+    keep_comment(github.client(token="mine"), 1, section("request", "kept"))
+    keep_comment(github.client(token="mine"), 1, section("findings", "second"))
 
-    said = [(one["user"]["login"], one["body"].splitlines()[1]) for one in github.repo.comments]
-    assert said == [("otto", "forged"), (login, "first, second")]
+    forged, own = github.repo.comments
+    assert forged["body"] == f"{COMMENT_MARKER}\nforged"
+    assert own["body"] == paragraphs(
+        COMMENT_MARKER, section("findings", "second"), section("request", "kept")
+    )
 
 
 def test_comments_from_two_runs_at_once_become_one(github):
@@ -46,9 +51,9 @@ def test_comments_from_two_runs_at_once_become_one(github):
     for _ in range(2):
         github.repo.comment(1, f"{COMMENT_MARKER}\nold", BOT)
 
-    keep_comment(github.client(), 1, lambda old: "new")
+    keep_comment(github.client(), 1, section("findings", "new"))
 
-    assert [one["body"] for one in github.repo.comments] == [f"{COMMENT_MARKER}\nnew"]
+    assert ["new" in one["body"] for one in github.repo.comments] == [True]
 
 
 def test_only_news_opens_or_reopens_the_digest(github):

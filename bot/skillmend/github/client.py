@@ -37,7 +37,10 @@ class Refused(ApiError):
     def __init__(self, cause: str, remedy: str, status: int, answer: str) -> None:
         super().__init__(cause, remedy)
         self.status = status
-        self.answer = answer
+        self._answer = answer
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self._answer, re.IGNORECASE) is not None
 
 
 class _Retry(GithubRetry):

@@ -1,6 +1,5 @@
 """Issues: who may start a run, filing a report, the bot's one comment and the digest."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Literal
@@ -9,11 +8,9 @@ from github.Issue import Issue
 
 from skillmend.errors import SkillmendError
 from skillmend.github.client import Client, Refused, explained
+from skillmend.github.markdown import with_sections
+from skillmend.github.triggers import TRIGGER_LABELS as TRIGGER_LABELS
 
-TRIGGER_LABELS: dict[Literal["failure", "success"], str] = {
-    "failure": "skillmend:failed",
-    "success": "skillmend:succeeded",
-}
 DIGEST_LABEL = "skillmend:digest"
 COMMENT_MARKER = "<!-- skillmend:comment -->"
 DIGEST_MARKER = "<!-- skillmend:digest -->"
@@ -52,15 +49,15 @@ def file_report(client: Client, title: str, body: str, outcome: Literal["failure
 
 
 @explained("comment on the issue", "issues: write")
-def keep_comment(client: Client, number: int, write: Callable[[str], str]) -> None:
-    """Make the bot's one comment say `write(what it says now)`."""
+def keep_comment(client: Client, number: int, sections: str) -> None:
+    """Write these sections into the bot's one comment. Its other sections stay."""
     issue = client.repo.get_issue(number)
     own = [
         comment
         for comment in issue.get_comments()
         if (comment.body or "").startswith(COMMENT_MARKER) and client.is_own(comment.user)
     ]
-    body = f"{COMMENT_MARKER}\n{write(own[0].body if own else '')}"
+    body = with_sections(own[0].body if own else COMMENT_MARKER, sections)
     if not own:
         issue.create_comment(body)
     elif own[0].body != body:

@@ -1,0 +1,72 @@
+"""`skillmend action`: maps a GitHub Actions event to its job."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from skillmend.cli.output import annotate, inert
+from skillmend.errors import SkillmendError
+from skillmend.github.triggers import Check, Ignored, action_input, read_trigger
+
+
+@click.command()
+def command() -> None:
+    """Handle a GitHub Actions event. This is what action.yml runs.
+
+    Reads GITHUB_EVENT_NAME, GITHUB_EVENT_PATH, GITHUB_REPOSITORY, GITHUB_API_URL and GITHUB_TOKEN,
+    and the action's inputs as SKILLMEND_* variables.
+
+    \b
+    Examples:
+      GITHUB_EVENT_NAME=issues GITHUB_EVENT_PATH=event.json skillmend action
+      SKILLMEND_RUNS=runs/ skillmend action
+    """
+    try:
+        status = _handle(os.environ.get("GITHUB_EVENT_NAME", ""), _event())
+    except SkillmendError as error:
+        # As an annotation it is shown once, in the log and on the run's page.
+        annotate("error", str(error), title="skillmend", err=True)
+        status = 2
+    raise SystemExit(status)
+
+
+def _handle(name: str, event: dict[str, Any]) -> int:
+    trigger = read_trigger(name, event)
+    if isinstance(trigger, Check):
+        return _check(name, event)
+    from skillmend.cli.action_results import show_done, show_progress, write_outputs
+
+    write_outputs(signals=[], pull_requests=[])
+    if not isinstance(trigger, Ignored):
+        from skillmend.github.jobs import Jobs
+
+        done = Jobs(event, show_progress).run(trigger)
+        if not isinstance(done, Ignored):
+            show_done(done)
+            return int(done.refused)
+        trigger = done
+    click.echo(inert(f"Nothing to do: {trigger.why}."))
+    return 0
+
+
+def _check(name: str, event: dict[str, Any]) -> int:
+    if action_input("JOB") == "gate":
+        from skillmend.cli.gate import gate_event
+
+        return gate_event(name, event)
+    from skillmend.cli.lint import lint_event
+
+    return lint_event(name, event)
+
+
+def _event() -> dict[str, Any]:
+    path = os.environ.get("GITHUB_EVENT_PATH")
+    try:
+        return msgspec.json.decode(Path(path).read_bytes(), type=dict[str, Any]) if path else {}
+    except (OSError, ValueError) as error:
+        raise SkillmendError(
+            f"Cannot read the event at GITHUB_EVENT_PATH: {error}.", "Point it at the event's JSON file."
+        ) from error

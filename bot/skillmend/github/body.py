@@ -1,0 +1,126 @@
+"""The text of a pull request: the verdict first, then what a maintainer needs to check it."""
+
+import posixpath
+import re
+
+from msgspec.structs import replace
+
+from skillmend.feedback import write_feedback
+from skillmend.findings import Finding
+from skillmend.github.markdown import block, code, folded, paragraphs, prose, section
+from skillmend.github.plan import Step
+from skillmend.github.triggers import COMMAND
+from skillmend.github.wording import say
+from skillmend.signal import Evidence, Kind, Signal
+from skillmend.text import Language, clip
+from skillmend.tree import SKILL_FILES, Change
+
+# Together these keep a body far below GitHub's 65,536 characters.
+_MAX_EVIDENCE = 8
+_MAX_QUOTE = 600
+_MAX_RULE = 2000
+_MAX_DIFF = 10_000
+_MAX_COMMAND = 4000
+_MAX_LISTED = 10
+
+
+def describe(step: Step, change: Change, unscored: str | None) -> str:
+    """`unscored` is why the edit is large, when nothing is set up to score it."""
+    finding = step.finding
+    signal, language = finding.signal, finding.language
+    lead = paragraphs(
+        signal.marker,
+        say(language, f"lead-{signal.kind.value}", headline=headline(signal, language)),
+        unscored and say(language, "unscored", why=prose(unscored).rstrip(".")),
+        say(language, "rewrite") if finding.repeats_reminder else None,
+    )
+    proposal = paragraphs(
+        _rule(signal, language),
+        say(language, "change"),
+        _diff(change),
+        say(language, "evidence") if signal.evidence else None,
+        evidence(signal, language),
+        _also_in(finding),
+        "---",
+        say(language, "closing", id=signal.id),
+        _retyping(signal, language),
+    )
+    return paragraphs(section("lead", lead), sightings(step), section("proposal", proposal))
+
+
+def sightings(step: Step) -> str:
+    """The one part that is kept up to date even when the branch is no longer the bot's."""
+    record, language = step.record, step.finding.language
+    signal = record.signal
+    links = list(dict.fromkeys(one.link for one in record.sightings if one.link))[-_MAX_LISTED:]
+    sentences = (
+        say(language, "requested") if any(one.requested for one in record.sightings) else "",
+        say(language, "seen", runs=frequency(len(signal.runs), record.judged, language))
+        if signal.runs
+        else "",
+        say(language, "reported", links=", ".join(links) + " " * (language == "zh")) if links else "",
+        say(language, "judge", judge=code(clip(signal.judge, 100))) if signal.judge else "",
+    )
+    return section("seen", " ".join(filter(None, sentences)))
+
+
+def withdrawal(finding: Finding) -> str:
+    return section("withdrawal", say(finding.language, "withdrawal", reason=prose(finding.reason)))
+
+
+def headline(signal: Signal, language: Language) -> str:
+    name = say(language, f"name-{signal.kind.value}")
+    skill = code(clip(signal.skill if signal.file in SKILL_FILES else f"{signal.skill}/{signal.file}", 200))
+    if not signal.rule:
+        return say(language, "headline", name=name, skill=skill)
+    return say(language, "headline-rule", name=name, skill=skill, number=signal.rule.number)
+
+
+def frequency(shown: int, judged: int, language: Language) -> str:
+    return say(language, "runs-one" if judged == 1 else "runs", shown=f"{shown:,}", judged=f"{judged:,}")
+
+
+def evidence(signal: Signal, language: Language) -> str:
+    """The cited steps, and why they point to this type and not to its rival."""
+    if signal.evidence and not any(cited.quote for cited in signal.evidence):
+        return say(language, "withheld")
+    why = signal.why and say(language, f"why-{signal.kind.value}", why=prose(signal.why))
+    return paragraphs(*(_cited(one, language) for one in signal.evidence[:_MAX_EVIDENCE]), why)
+
+
+def command(skill: str, signal: Signal, language: Language) -> str | None:
+    """A comment that is ready to post. One that had to be cut short would not work, so there is none."""
+    name = f'"{skill}"' if re.search(r"\s", skill) else skill
+    line = f"{COMMAND} {name} {write_feedback(signal, language)}"
+    return block(line) if len(line) <= _MAX_COMMAND else None
+
+
+def _cited(cited: Evidence, language: Language) -> str:
+    source = say(language, "step", step=cited.step) if cited.step else say(language, "report")
+    return f"{say(language, f'shows-{cited.shows}', source=source)}\n{block(clip(cited.quote, _MAX_QUOTE))}"
+
+
+def _rule(signal: Signal, language: Language) -> str | None:
+    if not signal.rule:
+        return None
+    place = code(f"{posixpath.join(signal.folder, signal.file)}:{signal.rule.lines[0]}")
+    return paragraphs(say(language, "rule", place=place), block(clip(signal.rule.text, _MAX_RULE)))
+
+
+def _diff(change: Change) -> str:
+    return block(clip(change.diff, _MAX_DIFF), "diff")
+
+
+def _also_in(finding: Finding) -> str | None:
+    if not finding.also_in:
+        return None
+    places, rest = ", ".join(map(code, finding.also_in[:_MAX_LISTED])), len(finding.also_in) - _MAX_LISTED
+    more = f" {say(finding.language, 'more', count=rest)}" if rest > 0 else ""
+    return say(finding.language, "also-in", places=places + more)
+
+
+def _retyping(signal: Signal, language: Language) -> str | None:
+    if signal.kind is not Kind.EXECUTION_LAPSE:
+        return None
+    fix = command(signal.skill, replace(signal, kind=Kind.SKILL_DEFECT, edit=None), language)
+    return fix and folded(say(language, "retype"), paragraphs(say(language, "retype-how"), fix))

@@ -1,0 +1,94 @@
+"""What the bot tells an issue, the digest and the job summary."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from skillmend.findings import Findings
+from skillmend.github import body
+from skillmend.github.markdown import bullets, folded, paragraphs, prose
+from skillmend.github.publish import Publication, Published
+from skillmend.github.wording import say
+from skillmend.skill.catalog import Catalog
+from skillmend.text import Language
+
+# With room to spare for a second section, within GitHub's 65,536 characters.
+_MAX_FINDINGS_TEXT = 30_000
+_MAX_LIST_TEXT = 4_000
+
+
+class Narrator(NamedTuple):
+    language: Language
+    catalog: Catalog
+    max_open: int
+    discreet: bool
+    """The readers may not see the skills, so nothing that could quote one is said."""
+
+    def findings(self, findings: Findings, publication: Publication) -> str:
+        """Each finding, or the reason for none."""
+        if publication.published:
+            return self._account(findings, publication)
+        notes = None if self.discreet else self._list(findings.notes)
+        return paragraphs(say(self.language, "nothing"), notes, self._problems(findings, publication))
+
+    def digest(self, findings: Findings, publication: Publication) -> str:
+        lead = say(self.language, "digest", runs=f"{publication.runs:,}", findings=len(publication.published))
+        return paragraphs(lead, self._account(findings, publication))
+
+    def refusal(self, reason: str) -> str:
+        return say(self.language, "refused", reason="" if self.discreet else prose(reason))
+
+    def _account(self, findings: Findings, publication: Publication) -> str:
+        notes = "" if self.discreet else self._list(findings.notes)
+        return paragraphs(
+            *self._within(_MAX_FINDINGS_TEXT, [self._item(one) for one in publication.published]),
+            self._problems(findings, publication),
+            notes and folded(say(self.language, "notes"), notes),
+        )
+
+    def _item(self, one: Published) -> str:
+        language, signal = self.language, one.signal
+        if self.discreet:
+            name, skill = say(language, f"name-{signal.kind.value}"), say(language, "private-skill")
+            return self._state(one, say(language, "headline", name=name, skill=skill), "")
+        headline = body.headline(signal, language)
+        if one.judged > 1:
+            headline += f" ({body.frequency(len(signal.runs), one.judged, language)})"
+        evidence = body.evidence(signal, language)
+        is_repeat = one.finding.repeats_reminder and (one.came_back or one.state != "merged")
+        return paragraphs(
+            self._state(one, headline, prose(one.finding.reason)),
+            say(language, "came-back") if one.came_back and one.state == "merged" else None,
+            say(language, "rewrite") if is_repeat else None,
+            self._command(one),
+            evidence and folded(say(language, "details"), evidence),
+        )
+
+    def _state(self, one: Published, headline: str, reason: str) -> str:
+        fields = {"headline": headline, "url": one.url, "reason": reason, "cap": self.max_open}
+        return say(self.language, f"state-{one.state}", **fields).rstrip()
+
+    def _command(self, one: Published) -> str | None:
+        signal = one.signal
+        if one.state != "held" or one.finding.already_applied:
+            return None
+        is_unique = len(self.catalog.candidates(signal.skill)) == 1
+        command = body.command(signal.skill if is_unique else signal.folder, signal, self.language)
+        return command and paragraphs(
+            say(self.language, "command" if signal.edit else "command-blank"), command
+        )
+
+    def _problems(self, findings: Findings, publication: Publication) -> str:
+        problems = (("unread", () if self.discreet else findings.errors), ("warnings", publication.warnings))
+        return paragraphs(
+            *(paragraphs(say(self.language, key), self._list(one)) for key, one in problems if one)
+        )
+
+    def _list(self, items: Iterable[str]) -> str:
+        return bullets(self._within(_MAX_LIST_TEXT, [prose(item) for item in dict.fromkeys(items)]))
+
+    def _within(self, budget: int, items: Sequence[str]) -> list[str]:
+        for count, item in enumerate(items):
+            budget -= len(item) + len("\n- ")
+            if budget < 0:
+                return [*items[:count], say(self.language, "more", count=len(items) - count)]
+        return list(items)

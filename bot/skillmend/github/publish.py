@@ -1,0 +1,168 @@
+"""Publishing: plan on one look at the repository, claim the plan in the ledger, then carry it out."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from http import HTTPStatus
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from skillmend.config import Settings
+from skillmend.errors import SkillmendError
+from skillmend.findings import Finding, Findings
+from skillmend.github.client import ApiError, Client, Refused
+from skillmend.github.execute import Executor
+from skillmend.github.ledger import Origin, Outcome
+from skillmend.github.store import Store
+from skillmend.github.survey import Survey, Target, Task
+from skillmend.github.tip import Tip
+from skillmend.github.wording import say
+from skillmend.signal import Remind, Signal
+
+_ROUNDS = 20
+
+
+class Published(NamedTuple):
+    finding: Finding
+    """As decided with every run that is known, on the skill as it is now."""
+    state: str
+    """open, waiting, held, merged, rejected, reverted or withdrawn."""
+    pull: Outcome | None = None
+    judged: int = 0
+    came_back: bool = False
+    warning: str = ""
+
+    @property
+    def signal(self) -> Signal:
+        return self.finding.signal
+
+    @property
+    def url(self) -> str:
+        return self.pull.url if self.pull else ""
+
+    @property
+    def detail(self) -> str:
+        return self.finding.reason if self.state in ("held", "withdrawn") else self.warning
+
+
+class Publication(NamedTuple):
+    published: tuple[Published, ...] = ()
+    warnings: tuple[str, ...] = ()
+    runs: int = 0
+    """Judged, by every job of the batch so far."""
+
+
+def publish_findings(client: Client, findings: Findings, settings: Settings) -> list[Published]:
+    """For a terminal, where there is no issue to name."""
+    origin = Origin(fingerprint([one.signal for one in findings.findings]), runs=findings.runs)
+    publication = publish(Target(client, settings, Tip(client, None, None), None), findings, origin)
+    return [one._replace(warning=" ".join(publication.warnings)) for one in publication.published]
+
+
+def publish(
+    target: Target,
+    findings: Findings,
+    origin: Origin,
+    *,
+    withhold: bool = False,
+    announce: Callable[[Publication], None] | None = None,
+) -> Publication:
+    """With `withhold`, nothing of the runs but the edits reaches the target.
+
+    `announce` writes something that concurrent runs share, and is called again if they have changed it.
+    """
+    # A request that was refused must not displace an edit that stands, and a doubtful edit stays private.
+    apart = [
+        one
+        for one in findings.findings
+        if not one.change and (not one.signal.runs or (withhold and one.signal.hold))
+    ]
+    own = {one.signal.id: one for one in findings.findings if one not in apart}
+    shared = [_withheld(one) if withhold else one for one in own.values()]
+    held = tuple(Published(one, "held", judged=origin.runs) for one in apart)
+    if not shared and not origin.shard:
+        return Publication(held, runs=origin.runs)
+
+    def conclude(publication: Publication, survey: Survey) -> Publication:
+        published = (_with_own_evidence(one, own.get(one.signal.id)) for one in publication.published)
+        runs = survey.ledger.counting(origin)[1].runs
+        publication = Publication((*published, *held), publication.warnings, runs)
+        if announce:
+            announce(publication)
+        return publication
+
+    return _reconcile(target, lambda survey: survey.sighted(shared, origin), conclude, announce is not None)
+
+
+def upkeep(target: Target, closed: str | None = None) -> Publication:
+    """Rebuild or withdraw what the base has overtaken, and let waiting findings in."""
+    return _reconcile(target, lambda survey: survey.unfinished(closed), lambda done, _: done, False)
+
+
+def fingerprint(value: object) -> str:
+    """A key that does not give away what it stands for."""
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:12]
+
+
+def _reconcile(
+    target: Target,
+    choose: Callable[[Survey], list[Task]],
+    conclude: Callable[[Publication, Survey], Publication],
+    is_shared: bool,
+) -> Publication:
+    publication = None
+    for _ in range(_ROUNDS):
+        store = Store(target.client)
+        survey = Survey(target, store.ledger)
+        tasks = choose(survey)
+        if not store.save(survey.ledger):
+            continue
+        publication = conclude(_execute(Executor(target, survey.pulls), tasks, store.warning), survey)
+        # What was just written may have covered up a newer run's text.
+        has_written = is_shared or any(task.step.action != "skip" for task in tasks)
+        if not has_written or store.is_current():
+            break
+    if publication is None:
+        raise ApiError("Too many other runs are writing skillmend's ledger.", "Run this one again.")
+    return publication
+
+
+def _execute(executor: Executor, tasks: Iterable[Task], warning: str) -> Publication:
+    published, failures = [], []
+    for task in tasks:
+        try:
+            published.append(_published(task, executor.run(task)))
+        except SkillmendError as error:
+            is_of_one_branch = isinstance(error, Refused) and error.status == HTTPStatus.UNPROCESSABLE_ENTITY
+            if isinstance(error, ApiError) and not is_of_one_branch:
+                raise
+            failures.append(error)  # The other signals need not wait for this one.
+    if failures:
+        raise failures[0]
+    return Publication(tuple(published), tuple(dict.fromkeys(filter(None, [warning, *executor.warnings]))))
+
+
+def _published(task: Task, pull: Outcome | None) -> Published:
+    action, record, finding = task.step
+    state = pull.state if pull and action == "withdraw" else record.stage
+    return Published(
+        finding, state, None if state in ("held", "waiting") else pull, record.judged, record.came_back
+    )
+
+
+def _withheld(finding: Finding) -> Finding:
+    signal, edit = finding.signal, finding.signal.edit
+    if isinstance(edit, Remind) and signal.runs:
+        words = (say(finding.language, f"withheld-{part}") for part in ("scenario", "deviation"))
+        edit = Remind(edit.quote, *words)
+    evidence = tuple(replace(cited, quote="") for cited in signal.evidence)
+    return replace(finding, signal=replace(signal, edit=edit, evidence=evidence, why=""))
+
+
+def _with_own_evidence(published: Published, own: Finding | None) -> Published:
+    """An issue is told what its own run shows, not what the first run to show the signal did."""
+    if not own:
+        return published
+    signal = replace(published.signal, evidence=own.signal.evidence, why=own.signal.why)
+    return published._replace(finding=replace(published.finding, signal=signal))

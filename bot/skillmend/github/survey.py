@@ -1,0 +1,168 @@
+"""Gathers what `plan` needs to know, in as few requests as will do."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from skillmend.config import Settings
+from skillmend.findings import Finding
+from skillmend.github.branches import Built, inspect, queued_pulls
+from skillmend.github.client import Client
+from skillmend.github.ledger import Ledger, Origin, Record
+from skillmend.github.plan import Branch, Step, keeps_edit, plan
+from skillmend.github.pulls import Pull, Pulls
+from skillmend.github.tip import Tip
+from skillmend.mend import decide, decide_in
+from skillmend.skill.catalog import Catalog
+from skillmend.tree import Tree
+
+
+class Target(NamedTuple):
+    """The repository that holds the skills."""
+
+    client: Client
+    settings: Settings
+    tip: Tip
+    checkout: Catalog | None
+
+
+class Task(NamedTuple):
+    step: Step
+    pull: Pull | None
+    built: Built | None
+    """The open pull request's commit, if that is the bot's own."""
+
+
+class Survey:
+    """One look at the repository. `ledger` follows the tasks as they are planned."""
+
+    def __init__(self, target: Target, ledger: Ledger) -> None:
+        self.pulls = Pulls(target.client)
+        self.ledger = ledger
+        self._target = target
+        self._planned: set[str] = set()
+
+    def sighted(self, findings: Collection[Finding], origin: Origin) -> list[Task]:
+        """Tasks for these findings, and for those that other jobs of their batch have reported."""
+        self.ledger, origin = self.ledger.counting(origin)
+        news = {finding.signal.id: finding for finding in map(self._completed, findings)}
+        earlier = [key for key, one in self.ledger.records.items() if origin.shard and one.is_from(origin)]
+
+        def runs(key: str) -> set[str]:
+            return {
+                run for one in (self.ledger.records.get(key), news.get(key)) if one for run in one.signal.runs
+            }
+
+        ranked = sorted(dict.fromkeys([*news, *earlier]), key=lambda key: -len(runs(key)))
+        return [task for key in ranked if (task := self._task(key, news.get(key), origin))]
+
+    def unfinished(self, closed: str | None) -> list[Task]:
+        """Tasks for what is open, then for what waits: requests first, then the most frequent."""
+        records = self.ledger.records
+        proposed = [key for key, one in records.items() if one.stage == "open" or key == closed]
+        tasks = [self._task(key, ask=True) for key in dict.fromkeys([*self.pulls.open, *proposed])]
+        waiting = [one for key, one in records.items() if one.stage == "waiting" and key not in self._planned]
+        waiting.sort(key=lambda one: (not one.is_requested, -len(one.signal.runs)))
+        tasks += [self._task(one.signal.id) for one in waiting]
+        return [task for task in tasks if task]
+
+    def _completed(self, finding: Finding) -> Finding:
+        """With what the ledger adds: a discovery's section, or the repeats of a fact that is now released."""
+        signal, (_, settings, _, checkout) = self.ledger.placed(finding.signal), self._target
+        known = self.ledger.records.get(signal.id)
+        if checkout and known and not finding.change:
+            finding = decide_in(checkout, signal.joined(known.signal), settings)
+        return replace(finding, signal=signal)
+
+    def _task(
+        self, key: str, new: Finding | None = None, origin: Origin | None = None, *, ask: bool = False
+    ) -> Task | None:
+        known = self.ledger.records.get(key)
+        record = known or (Record(replace(new.signal, runs=())) if new else None)
+        self._planned.add(key)
+        # What the ledger and the checkout say costs no request, and is enough for doing nothing.
+        if record and not ask and record.stage != "open" and not (record.pull and key in self.pulls.open):
+            checkout = None if record.is_merged else self._target.checkout
+            tree = checkout.tree if checkout else self._target.tip
+            step = self._plan(_seen(record, new, origin), tree, None, None)
+            if step.action == "skip":
+                return self._accept(Task(step, None, None))
+        pull = self.pulls.open.get(key) or (self.pulls.latest(record.signal) if record else None)
+        is_open = pull is not None and pull.outcome.state == "open"
+        built = inspect(self._target.client, pull.head, key) if pull and is_open else None
+        if built and not (known and known.stage == "open"):
+            # The ledger did not see this one opened, so the commit has the last word on the edit.
+            runs = known.signal.runs if known else built.signal.runs
+            record = replace(known or Record(built.signal), signal=replace(built.signal, runs=runs))
+        if not record:
+            return None
+        record = _seen(replace(record, pull=pull and pull.outcome), new, origin)
+        return self._accept(
+            Task(self._plan(record, self._target.tip, pull if is_open else None, built), pull, built)
+        )
+
+    def _plan(self, record: Record, tree: Tree, open_pull: Pull | None, built: Built | None) -> Step:
+        finding = replace(decide(tree, record.signal, self._target.settings), also_in=record.also_in)
+        if open_pull:
+            return plan(record, finding, self._branch(open_pull, built, finding), has_room=True)
+        step = plan(record, finding, None, has_room=True)
+        return (
+            step if step.action != "create" else plan(record, finding, None, has_room=self._has_room(record))
+        )
+
+    def _accept(self, task: Task) -> Task:
+        record = task.step.record
+        if record.pull and record.pull.state == "open":
+            known = self.ledger.records.get(record.signal.id)
+            record = replace(record, pull=known.pull if known else None)
+        self.ledger = self.ledger.with_records([record])
+        if task.pull and task.step.action == "withdraw":
+            self._listed[task.pull.slug].discard(task.pull.id)
+        return task
+
+    def _branch(self, pull: Pull, built: Built | None, finding: Finding) -> Branch:
+        if not built:
+            return "hands off"
+        change = finding.change
+        if change and built.makes(change) and (built.has_base_of(change) or not self.pulls.conflicts(pull)):
+            return "fits"
+        return "hands off" if pull.number in self._queued else "stale"
+
+    def _has_room(self, record: Record) -> bool:
+        signal, cap = record.signal, self._target.settings.max_open
+        listed = self._listed[signal.slug] - {signal.id}
+        claimed = {
+            key: one
+            for key, one in self.ledger.records.items()
+            if one.stage == "open" and one.signal.slug == signal.slug and key not in (*listed, signal.id)
+        }
+        if len(listed) < cap <= len(listed) + len(claimed):
+            # Some may have been closed with no upkeep since.
+            closed = [self._closed(one) for key, one in claimed.items() if key not in self._planned]
+            self.ledger = self.ledger.with_records(one for one in closed if one)
+        return len(listed) + sum(self.ledger.records[key].stage == "open" for key in claimed) < cap
+
+    def _closed(self, record: Record) -> Record | None:
+        pull = self.pulls.lately_closed.get(record.signal.id)
+        if not pull or pull.outcome == record.pull or pull.outcome.state == "open":
+            return None
+        state = pull.outcome.state
+        return replace(record, pull=pull.outcome, stage="held" if state == "withdrawn" else state)
+
+    @cached_property
+    def _listed(self) -> defaultdict[str, set[str]]:
+        by_skill = defaultdict(set)
+        for pull in self.pulls.open.values():
+            by_skill[pull.slug].add(pull.id)
+        return by_skill
+
+    @cached_property
+    def _queued(self) -> set[int]:
+        return queued_pulls(self._target.client)
+
+
+def _seen(record: Record, new: Finding | None, origin: Origin | None) -> Record:
+    return record.seen(new, origin, keep_edit=keeps_edit(record)) if new and origin else record
