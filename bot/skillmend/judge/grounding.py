@@ -17,7 +17,7 @@ _FLAG = re.compile(r"(?<![\w\0-])--[A-Za-z][\w-]*", re.ASCII)
 _SHORT_FLAG = re.compile(r"(?<=[\s`])-[A-Za-z]+(?![A-Za-z_-])")
 _SLASHED = re.compile(r"(?<![\w.~\0/@+-])[\w.~\0@+-]*/[\w.~\0/@+-]*", re.ASCII)
 _FILE = re.compile(r"(?<![^\s=`])[\w-]+\.[a-z][a-z0-9]{0,5}(?![^\s`])", re.ASCII)
-_PROSE_PATH = re.compile(r"^(?:~|\.{0,2})/\w|/[\w-]+\.[a-z]\w{0,5}$|^\.\w+/")
+_PROSE_PATH = re.compile(r"^(?:~|\.{0,2})/\.?\w|/[\w-]+\.[a-z]\w{0,5}$|^\.\w+/")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 

@@ -12,6 +12,7 @@ from skillmend.judge.case import Applied, Case, Verdict
 from skillmend.judge.evidence import REPORT, Record
 from skillmend.judge.fixes import bounded, fix_doubt
 from skillmend.judge.sight import Sight
+from skillmend.run.model import Outcome
 from skillmend.signal import Add, Delete, Edit, Evidence, Insert, Kind, Move, Remind, Replace, Signal
 from skillmend.skill.document import Document, Rule
 from skillmend.text import clip, collapse, quote_pattern
@@ -63,14 +64,23 @@ def check_edit(kind: Kind, edit: Edit | None, rule: Rule | None, document: Docum
             raise Unsupported("the text that it moves the rule next to is not in exactly one other rule.")
 
 
+def fitted_to(outcome: Outcome | None, signal: Signal) -> Signal:
+    """A lapse needs a failure; a better way is proven only by a success."""
+    if signal.kind is Kind.EXECUTION_LAPSE and outcome == "success":
+        raise Unsupported("the run succeeded, and a lapse needs a failure.")
+    if signal.kind in (Kind.DISCOVERY, Kind.OPTIMIZATION) and outcome == "failure":
+        reason = "The run failed, so it does not prove that this works. A successful run that shows it would."
+        return replace(signal, hold=reason)
+    return signal
+
+
 def _verified(case: Case, record: Record, signal: Signal) -> Signal:
     applied, document = _target(case, signal)
     sight = Sight(case.run, applied.load, document)
     rule = None if signal.kind is Kind.DISCOVERY else _seen_rule(signal, document, sight)
     redact = case.run.redact
     check_edit(signal.kind, signal.edit, rule, document)
-    if signal.kind is Kind.EXECUTION_LAPSE and case.run.outcome == "success":
-        raise Unsupported("the run succeeded, and a lapse needs a failure.")
+    signal = fitted_to(case.run.outcome, signal)
     evidence = _evidence(record, signal)
     if signal.kind in (Kind.EXECUTION_LAPSE, Kind.SKILL_DEFECT):
         _check_timing(evidence, sight.read_at, signal.kind)
@@ -138,8 +148,6 @@ def _doubt(record: Record, kind: Kind, evidence: tuple[Evidence, ...]) -> str:
     omitted = any(piece.shows == "omission" for piece in evidence)
     if kind is Kind.EXECUTION_LAPSE and omitted and not run.shows_every_call:
         return "This log does not show every call, so it cannot prove a step was skipped. A full log would."
-    if kind in (Kind.DISCOVERY, Kind.OPTIMIZATION) and run.outcome == "failure":
-        return "The run failed, so it does not prove that this works. A successful run that shows it would."
     has_calls = any(step.role == "tool" for step in run.steps)
     only_reported = all(piece.step == REPORT for piece in evidence)
     if has_calls and only_reported and not any(s.contains(p.quote) for p in evidence for s in run.steps):

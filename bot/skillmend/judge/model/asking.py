@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from importlib.resources import files
+from importlib.resources.abc import Traversable
 from string import Template
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -49,12 +49,12 @@ class Malformed(Exception):
     """What is wrong with an answer, in words for the model and for the user."""
 
 
-def fill(template: str, sections: Sequence[Section]) -> str:
+def fill(template: Traversable, sections: Sequence[Section]) -> str:
     """A prompt file with its material. The tags hold a hash of it, so it cannot close them."""
     content = "\0".join(section.text for section in sections)
     tag = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:10]
     material = "\n\n".join(f"<{name}-{tag}>\n{text}\n</{name}-{tag}>" for name, text in sections)
-    source = files(__package__).joinpath(template).read_text(encoding="utf-8")
+    source = template.read_text(encoding="utf-8")
     # Logs hold lone surrogates, which no request can carry.
     return Template(source).substitute(tag=tag, material=material).encode(errors="replace").decode()
 

@@ -120,7 +120,7 @@ def _spent(output: str, *input_keys: str) -> Usage:
 def _claude_arguments(schema: Schema, _: Path) -> list[str]:
     return [
         *("--print", "--output-format=json", "--json-schema", json.dumps(schema)),
-        *("--tools", "", "--strict-mcp-config", "--safe-mode", "--no-session-persistence"),
+        *("--tools=", "--strict-mcp-config", "--safe-mode", "--no-session-persistence"),
     ]
 
 

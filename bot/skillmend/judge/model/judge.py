@@ -10,7 +10,7 @@ from skillmend.judge.evidence import Record
 from skillmend.judge.model.answer import Answer, applied_skill, to_signal
 from skillmend.judge.model.asking import Model, ask
 from skillmend.judge.model.prompt import code_terms, write_prompt
-from skillmend.judge.verify import Unsupported
+from skillmend.judge.verify import Unsupported, fitted_to
 from skillmend.signal import Edit, Kind, Remind, Signal
 from skillmend.skill.reminder import MAX_LENGTHS, Reminder, foreign_terms
 from skillmend.text import clip, collapse
@@ -19,6 +19,8 @@ _MAX_SIGNALS = 10
 
 
 class ModelJudge:
+    calls_out = True
+
     def __init__(self, model: Model) -> None:
         self._model = model
 
@@ -35,9 +37,8 @@ class ModelJudge:
         notes = [] if answer.signals else [collapse(answer.summary) or "The model saw no signal."]
         for proposal in answer.signals[:_MAX_SIGNALS]:
             try:
-                if proposal.type == "EXECUTION_LAPSE" and (case.run.outcome or answer.outcome) != "failure":
-                    raise Unsupported("the run did not fail, and a lapse needs a failure.")
-                signals.append(_mind_cuts(case, prompt, to_signal(case, proposal, self.name)))
+                signal = fitted_to(case.run.outcome or answer.outcome, to_signal(case, proposal, self.name))
+                signals.append(_mind_cuts(case, prompt, signal))
             except Unsupported as error:
                 notes.append(
                     f"A proposed {proposal.type} on `{clip(proposal.skill, 80)}` was dropped: {error}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from importlib.resources import files
 from typing import NamedTuple
 
 from skillmend.judge.appeals import without_appeals
@@ -11,10 +12,10 @@ from skillmend.judge.model.asking import PROMPT_BUDGET, Section, fill
 from skillmend.judge.sight import Sight
 from skillmend.run.condense import condense
 from skillmend.run.model import Redact
-from skillmend.skill.document import Rule
+from skillmend.skill.document import Document, Rule
 from skillmend.text import clip, code_spans, collapse
 
-_TEMPLATE = "prompt.md"
+_TEMPLATE = files(__package__) / "prompt.md"
 _MAX_REPORT = 6000
 _MAX_FACTS = 5000
 _MAX_RULE = 8000
@@ -28,6 +29,7 @@ class Entry(NamedTuple):
 
     title: str
     headings: str
+    columns: str
     text: str
 
 
@@ -86,7 +88,16 @@ def _entries(case: Case) -> Iterator[Entry]:
             sight = Sight(case.run, applied.load, document)
             for rule in document.rules:
                 headings = clip(redact(" > ".join(rule.headings)), 300)
-                yield Entry(title, f"## {headings}" if headings else "", _rule(rule, sight.saw(rule), redact))
+                columns = clip(redact(_columns(document, rule)), 300)
+                yield Entry(
+                    title, headings and f"## {headings}", columns, _rule(rule, sight.saw(rule), redact)
+                )
+
+
+def _columns(document: Document, rule: Rule) -> str:
+    """A row means little without its table's header, which is not a rule."""
+    table = next((block for block in rule.block.ancestors() if block.type == "table"), None)
+    return f"Columns: {collapse(document.excerpt(table.start + 1))}" if table else ""
 
 
 def _rule(rule: Rule, seen: bool, redact: Redact) -> str:
@@ -99,7 +110,7 @@ def _rule(rule: Rule, seen: bool, redact: Redact) -> str:
 def _listing(entries: list[Entry] | list[Entry | None]) -> str:
     """None stands for a rule that was cut."""
     lines: list[str] = []
-    last = Entry("", "", "")
+    last = Entry("", "", "", "")
     for entry in entries:
         if entry is None:
             lines += [] if lines[-1:] == [_GAP] else [_GAP]
@@ -108,6 +119,8 @@ def _listing(entries: list[Entry] | list[Entry | None]) -> str:
             lines += ["", entry.title]
         if entry.headings and entry[:2] != last[:2]:
             lines += ["", entry.headings]
+        if entry.columns and entry[:3] != last[:3]:
+            lines.append(entry.columns)
         lines.append(entry.text)
         last = entry
     return "\n".join(lines).strip()
