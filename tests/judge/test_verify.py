@@ -163,7 +163,9 @@ def test_a_deviation_after_the_failure_did_not_cause_it():
 
 def test_only_an_omission_needs_a_log_that_shows_every_call():
     case = case_of(complete=False)
+    misquoted = (Evidence(3, "went on regardless", "omission"), Evidence(4, "lock file is old", "failure"))
     assert "does not show every call" in kept(case, lapse(case)).hold
+    assert "does not show every call" in kept(case, lapse(case, evidence=misquoted)).hold
     assert kept(case, lapse(case, evidence=(Evidence(3, "--into dist", "deviation"),))).hold == ""
 
 
@@ -194,6 +196,13 @@ def test_a_failure_that_passes_on_a_plain_retry_may_be_random():
 def test_a_fix_with_a_term_from_nowhere_is_held_and_names_it(edit, term):
     case = case_of()
     assert f"`{term}`, found nowhere" in kept(case, defect(case, edit=edit)).hold
+
+
+def test_a_fix_to_one_part_of_an_address_needs_only_that_part_in_the_run():
+    skill = SKILL.replace("--out dist", "--out dist --hook http://hub.invalid:7000/ready")
+    case = case_of([*STEPS, {"command": "hub status", "output": "listening on port 7001"}], skill=skill)
+    assert kept(case, defect(case, edit=Replace("7000", "7001"))).hold == ""
+    assert "found nowhere" in kept(case, defect(case, edit=Replace("7000", "7002"))).hold
 
 
 def test_the_report_and_the_skills_files_vouch_for_a_fix():

@@ -39,8 +39,9 @@ class Record:
             self._passages[number] = "\0".join(collapse(without_appeals(part)) for part in parts)
         return self._passages[number]
 
-    def passages(self) -> Iterator[str]:
-        return map(self.passage, reversed(self._numbers))
+    def passages(self, near: int) -> Iterator[str]:
+        """Lazily and nearest first, since redacting the whole of a long log is slow."""
+        return map(self.passage, self._by_distance(near))
 
     def find(self, cited: Evidence) -> Evidence | None:
         """The evidence as it stands in the run: verbatim, and under the number of its step."""
@@ -61,7 +62,10 @@ class Record:
         """The cited step, then the others by distance. A word or two would be found anywhere."""
         if len(quote.encode()) < _MIN_DISTINCTIVE:
             return [cited] if cited in self._numbers else []
-        return sorted(self._numbers, key=lambda number: abs(number - cited))
+        return self._by_distance(cited)
+
+    def _by_distance(self, origin: int) -> list[int]:
+        return sorted(self._numbers, key=lambda number: abs(number - origin))
 
     def _recites(self, number: int, quote: str) -> bool:
         """The skill's words show what happened only in a call that does something else than read it."""

@@ -20,8 +20,8 @@ _MAX_FIX = 6000
 _MAX_HEADING = 300
 
 
-def fix_doubt(record: Record, applied: Applied, rule: Rule | None, edit: Edit | None) -> str:
-    """Why the fix cannot be written as it is, or ""."""
+def fix_doubt(record: Record, applied: Applied, rule: Rule | None, edit: Edit | None, near: int) -> str:
+    """Why the fix cannot be written as it is, or "". The search of the run starts at the step `near`."""
     if not isinstance(edit, Replace | Insert | Add):
         return ""
     source = "\n".join(document.source for document in applied.documents)
@@ -30,7 +30,9 @@ def fix_doubt(record: Record, applied: Applied, rule: Rule | None, edit: Edit | 
         return "The fix is far longer than one rule. A shorter one would release it."
     if is_redacted(added) and not (rule and is_redacted(rule.text)):
         return "The fix holds a value that was redacted. Put a placeholder in its place to release it."
-    unknown = ungrounded(_new_terms(edit, rule), chain([source], record.passages(), _bundle(applied.skill)))
+    unknown = ungrounded(
+        _new_terms(edit, rule), chain([source], record.passages(near), _bundle(applied.skill))
+    )
     if unknown:
         names = ", ".join(f"`{clip(term, 80)}`" for term in unknown[:5])
         return f"The fix uses {names}, found nowhere in the run, report or skill. Check that to release it."
@@ -44,13 +46,13 @@ def _bundle(skill: Skill) -> Iterator[str]:
 
 
 def _new_terms(edit: Replace | Insert | Add, rule: Rule | None) -> list[Term]:
+    if not isinstance(edit, Replace):
+        return terms_of(edit.text)
+    # The span is read in its rule, where it may be part of a command or a URL.
+    before = rule.text if rule else edit.old
+    after = quote_pattern(edit.old).sub(lambda _: edit.new, before)
     language = rule.language if rule and rule.kind == "code" else None
-    if isinstance(edit, Replace):
-        # The span is read in its rule, where it may be part of a command or a URL.
-        edited = quote_pattern(edit.old).sub(lambda _: edit.new, rule.text) if rule else edit.new
-        return terms_of(edited, language)
-    is_prose = "`" in edit.text or edit.text.endswith((".", "。", ":", "："))
-    return terms_of(edit.text, None if is_prose else language)
+    return [term.beyond(before) for term in terms_of(after, language)]
 
 
 def bounded(edit: Edit | None, document: Document, redact: Redact) -> Edit | None:

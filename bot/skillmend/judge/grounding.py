@@ -26,6 +26,11 @@ class Term(NamedTuple):
     parts: tuple[str, ...]
     """They have to occur together in one passage: a command and its usage text, a folder and its listing."""
 
+    def beyond(self, text: str) -> "Term":
+        """A path or URL less the parts that the text has: mending its port needs no proof of its host."""
+        is_address = "/" in self.text
+        return Term(self.text, tuple(part for part in self.parts if not (is_address and _occurs(part, text))))
+
 
 def terms_of(text: str, language: str | None = None) -> list[Term]:
     """The terms in Markdown or, given its language, in code. A placeholder stands for anything."""
@@ -66,7 +71,8 @@ def _code_terms(code: str, language: str) -> Iterator[Term]:
 
 def _literal_terms(text: str, is_shell: bool) -> Iterator[Term]:
     for url in _URL.findall(text):
-        yield _term(url, [part.strip("/") for part in url.split("\0")])
+        authority, _, rest = url.split("://", 1)[-1].partition("/")
+        yield _term(url, [part.strip("/.") for part in (*re.split("[:\0]", authority), *rest.split("\0"))])
     text = _URL.sub(" ", text)
     for flag in _FLAG.findall(text) + (_SHORT_FLAG.findall(f" {text}") if is_shell else []):
         yield _term(flag, [flag.rstrip("-")])

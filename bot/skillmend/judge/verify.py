@@ -85,7 +85,11 @@ def _verified(case: Case, record: Record, signal: Signal) -> Signal:
     if signal.kind in (Kind.EXECUTION_LAPSE, Kind.SKILL_DEFECT):
         _check_timing(evidence, sight.read_at, signal.kind)
     edit = bounded(signal.edit, document, redact)
-    hold = signal.hold or _doubt(record, signal.kind, evidence) or fix_doubt(record, applied, rule, edit)
+    hold = (
+        signal.hold
+        or _doubt(record, signal, evidence)
+        or fix_doubt(record, applied, rule, edit, evidence[0].step)
+    )
     return replace(
         signal,
         rule=rule.anchor if rule else None,
@@ -142,11 +146,11 @@ def _check_timing(evidence: tuple[Evidence, ...], read_at: int, kind: Kind) -> N
         raise Unsupported("the deviation came after the failure, so it did not cause it.")
 
 
-def _doubt(record: Record, kind: Kind, evidence: tuple[Evidence, ...]) -> str:
+def _doubt(record: Record, signal: Signal, evidence: tuple[Evidence, ...]) -> str:
     """Why real evidence is still too little, or ""."""
     run = record.run
-    omitted = any(piece.shows == "omission" for piece in evidence)
-    if kind is Kind.EXECUTION_LAPSE and omitted and not run.shows_every_call:
+    omitted = any(piece.shows == "omission" for piece in signal.evidence)
+    if signal.kind is Kind.EXECUTION_LAPSE and omitted and not run.shows_every_call:
         return "This log does not show every call, so it cannot prove a step was skipped. A full log would."
     has_calls = any(step.role == "tool" for step in run.steps)
     only_reported = all(piece.step == REPORT for piece in evidence)

@@ -73,6 +73,12 @@ def test_a_preset_runs_with_tools_off_in_an_empty_folder(install, program, tools
     assert WITHHELD.keys().isdisjoint(seen()["env"])
 
 
+def test_claude_does_not_attach_the_files_that_a_run_names(install):
+    seen = install("claude")
+    choose_model("claude").ask("The log says @notes.txt", {})
+    assert seen()["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
+
+
 def test_a_preset_that_is_not_installed_says_how_to_install_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(SkillmendError, match="npm install -g @openai/codex"):

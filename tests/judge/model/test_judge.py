@@ -136,6 +136,14 @@ def test_a_move_is_anchored_to_the_whole_of_the_other_rule():
     assert verdict.signals[0].edit == Move("Send it with `pack send dist`.", "after")
 
 
+@pytest.mark.parametrize(
+    ("text", "inserted"), [("pack lock", "```bash\npack lock\n```"), ("Run `pack lock`.", "Run `pack lock`.")]
+)
+def test_a_bare_command_is_inserted_as_code(text, inserted):
+    verdict, _ = judged(answer(DEFECT | {"edit": {"type": "insert", "text": text, "side": "before"}}))
+    assert verdict.signals[0].edit.text == inserted
+
+
 def test_a_discovery_has_no_rule():
     edit = {"type": "add", "text": "Pass `--into`.", "section": "Limits"}
     verdict, _ = judged(answer(DEFECT | {"type": "DISCOVERY", "edit": edit}), case=case_of(outcome="success"))

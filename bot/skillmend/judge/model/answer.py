@@ -1,5 +1,6 @@
 """The format of the model's answer, and how a proposal in it becomes a signal."""
 
+import re
 from typing import Literal
 
 import msgspec
@@ -7,9 +8,12 @@ import msgspec
 from skillmend.judge.case import Applied, Case
 from skillmend.judge.verify import Unsupported, check_edit
 from skillmend.run.model import Outcome
-from skillmend.signal import Edit, Evidence, Kind, Move, Remind, Replace, Signal
+from skillmend.signal import Edit, Evidence, Insert, Kind, Move, Remind, Replace, Signal
 from skillmend.skill.document import Document, Rule
 from skillmend.text import clip, collapse
+
+# Beside a code block, a model may give the step as code, where the editor takes Markdown.
+_BARE_COMMAND = re.compile(r"[a-z./][^`\u0080-\U0010ffff]*(?<![\w)][.:])")
 
 
 class Proposal(msgspec.Struct, kw_only=True):
@@ -42,6 +46,8 @@ def to_signal(case: Case, proposal: Proposal, judge: str) -> Signal:
     check_edit(kind, edit, rule, document)
     if isinstance(edit, Move) and (other := document.locate(edit.other)):
         edit = Move(other.text, edit.side)
+    if isinstance(edit, Insert) and rule and rule.kind == "code" and _BARE_COMMAND.fullmatch(edit.text):
+        edit = Insert(f"```{rule.language}\n{edit.text}\n```", edit.side)
     return Signal(
         kind=kind,
         skill=applied.skill.name,

@@ -34,6 +34,7 @@ class Preset(NamedTuple):
     read: Callable[[str], Reply]
     key_variable: str
     package: str
+    environment: tuple[tuple[str, str], ...] = ()
 
 
 class PresetModel:
@@ -50,6 +51,7 @@ class PresetModel:
         self._model_option = [f"--model={model}"] if model else []
         variable = self._preset.key_variable
         self._environment = without_tokens(keep=variable) | ({variable: key} if key else {})
+        self._environment.update(self._preset.environment)
 
     def ask(self, prompt: str, schema: Schema) -> Reply:
         # In an empty folder the CLI finds no project instructions, hooks or files.
@@ -131,11 +133,16 @@ def _claude_reply(output: str) -> Reply:
 
 
 def _codex_arguments(_: Schema, schema_file: Path) -> list[str]:
-    features = ("shell_tool", "unified_exec", "view_image", "apps", "plugins", "multi_agent", "hooks")
+    # Codex has no one switch. `apply_patch` has none at all, hence the read-only sandbox.
+    features = "shell_tool code_mode_host view_image image_generation sleep_tool goals apps plugins hooks"
     return [
         *("exec", "--json", f"--output-schema={schema_file}", "--sandbox=read-only", "--ephemeral"),
-        *("--skip-git-repo-check", "--ignore-user-config", "--config", 'web_search="disabled"'),
-        *(f"--disable={feature}" for feature in features),
+        *(
+            "--skip-git-repo-check",
+            "--ignore-user-config",
+        ),
+        *("--config=web_search=disabled", "--config=agents.enabled=false"),
+        *(f"--disable={feature}" for feature in features.split()),
     ]
 
 
@@ -153,7 +160,14 @@ def _copilot_arguments(_: Schema, __: Path) -> list[str]:
 
 
 PRESETS = {
-    "claude": Preset(_claude_arguments, _claude_reply, "ANTHROPIC_API_KEY", "@anthropic-ai/claude-code"),
+    "claude": Preset(
+        _claude_arguments,
+        _claude_reply,
+        "ANTHROPIC_API_KEY",
+        "@anthropic-ai/claude-code",
+        # Even with no tools, it would send the model any file that the run names as `@path`.
+        (("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"), ("CLAUDE_CODE_DISABLE_FILE_MENTIONS", "1")),
+    ),
     "codex": Preset(
         _codex_arguments,
         lambda output: Reply(output, _spent(output, "input_tokens")),
