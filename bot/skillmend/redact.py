@@ -20,23 +20,30 @@ _VALUE = (
     r"""(?:(?P<quote>\\?["'])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n])){1,4096}+)|(?P<bare>[^\s"'`\\]++))"""
 )
 _PLACEHOLDER = (
-    r"\$[{(]|\$(?:env:)?(?:(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+)|\d)(?![\w!@#%^*$])|[<{\[(=>|]|%[\w(]|\.\.\.|…|[*x•]{3,}$"
-    r"|(?:your|my)[_ -][a-z_ -]+$|(?:true|false|null|none|nil|undefined|yes|no|redacted)$"
-    r"|(?-i:(?:[A-Z]+_)*(?:TOKEN|KEY|SECRET|PASSWORD)(?:_HERE)?$|(?:~|\.{0,2})(?:/[a-z0-9_.\[\]-]+)+/?$)|\W*$"
+    r"\$[{(]|\$(?:env:)?(?:(?-i:[A-Z_][A-Z0-9_]*|[a-z][A-Za-z_]*)|\d)(?![\w!@#%^*$])|[<{\[(=>|]|%\w+%$|%[s(]"
+    r"|.{0,12}(?:\.\.\.|…|[*x•]{3})$|\.\.\.|\W*$|your[_ -][a-z_ -]+$|(?:true|false|null|none|nil|yes|no)$"
+    r"|(?-i:(?:API_)?(?:TOKEN|KEY|SECRET|PASSWORD)$|REDACTED$|(?:~|\.{0,2})(?:/[a-z0-9_.\[\]-]+)+/?$)"
 )
+# An unquoted value that is an expression, a type or a flag.
 _CODE = (
-    r"[A-Za-z_][A-Za-z_.]*[(\[]|(?:self|this|os|process|args|config|settings|env|secrets|var)\.[\w.]+$|--?[a-z-]+$"
-    r"|(?:str|string|int|bool|bytes|any|read|write|required|optional|missing|invalid|expired|not|await|new)$"
-    r"|[a-z_]*(?:token|key|secret|password)$"
+    r"[A-Za-z_][A-Za-z_.]*[(\[]|(?:self|this|os|process|args|config|settings|env|secrets|var)\.[\w.]+\W*$"
+    r"|[a-z_.]*(?:token|key|secret|password)[,)]|--?[a-z-]+$"
+    r"|(?:str|string|int|bool|bytes|any|undefined|write|required|optional|missing|invalid|expired)\W*$"
 )
-_TOKENS = (
-    r"gh[pousr]_[A-Za-z0-9_]{20}[\w.-]*(?<!\.)|ghs_\d+_[\w.-]{12,}(?<!\.)|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt)-[\w-]{16,}"
-    r"|sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|sk-[A-Za-z0-9]{20}[\w-]*|[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,}"
-    r"|xox[a-z]-[\w-]{10,}|xapp-\d-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}"
-    r"|(?:hf|npm|gsk|r8|lin_api|ntn|sbp|shpat|do[por]_v1)_[A-Za-z0-9]{30,}|(?:xai|pplx)-[A-Za-z0-9]{30,}"
-    r"|pypi-Ag[\w-]{30,}|dckr_pat_[\w-]{20,}|dapi[a-f0-9]{32}|hv[sb]\.[\w-]{24,}|ATATT[\w=-]{30,}"
-    r"|SG\.[\w-]{16,}+\.[\w-]{16,}|AGE-SECRET-KEY-1\w{20,}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"
-)
+# How each provider's tokens start, and what follows.
+_TOKENS = {
+    "ghp_ gho_ ghu_ ghs_ ghr_": r"(?:\w{20}|\d++_[\w.-]{12})[\w.-]*(?<!\.)",
+    "github_pat_ glpat- glrt- gldt- sk_live_ sk_test_ rk_live_ whsec_ dckr_pat_ GOCSPX- ya29.": r"[\w-]{16,}",
+    "sk-": r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16}|[A-Za-z0-9]{20})[\w-]*",
+    "xox xapp-": r"\w-[\w-]{10,}",
+    "AKIA ASIA": r"[A-Z0-9]{16}\b",
+    "AIza pypi-Ag ATATT hvs. AGE-SECRET-KEY-": r"[\w=-]{24,}",
+    "hf_ npm_ gsk_ r8_ lin_api_ ntn_ sbp_ shpat_ dop_v1_ xai- pplx-": r"[A-Za-z0-9]{30,}",
+    "dapi": r"[a-f0-9]{32}",
+    "SG.": r"[\w-]{16,}+\.[\w-]{16,}",
+    "eyJ": r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
+}
+_TOKEN_EDGE = r"(?:(?<![\w-])|(?<=\\[nt])|(?<=%3D)|(?<=[_-])(?=gh))"
 _SHARED_HOMES = {
     "runner",
     "runneradmin",
@@ -88,7 +95,11 @@ def _value(match: re.Match[str]) -> str:
     value = re.split(r"[&;,(](?=[\w-]{1,40}=)", match["bare"], maxsplit=1)[0]
     rest = match["bare"][len(value) :]
     value = value.rstrip(",;.)}&")
-    if _is_placeholder(value) or re.match(_CODE, value, re.IGNORECASE) or _reads_as_prose(match, value):
+    if (
+        _is_placeholder(value)
+        or re.match(_CODE, match["bare"], re.IGNORECASE)
+        or _reads_as_prose(match, value)
+    ):
         kept = match[0]
     else:
         kept = _hide(match, "bare", len(value))
@@ -104,16 +115,18 @@ def _parameter(text: str) -> str:
 
 def _reads_as_prose(match: re.Match[str], value: str) -> bool:
     """As in "Invalid token: please log in", or "the --token flag"."""
-    if "=" in match["joint"] or not value.isalpha() or not value[1:].islower():
+    if match["joint"] == "=" or not value.isalpha() or not value[1:].islower():
         return False
     follows = match.string[match.end() : match.end() + 2]
-    return len(value) < 5 or (follows[:1] == " " and follows[1:].isalpha())
+    return (len(value) < 5 and "=" not in match["joint"]) or (follows[:1] == " " and follows[1:].isalpha())
 
 
 def _home(match: re.Match[str]) -> str:
     word = re.split(r"""[\s"'`=(,]|\\[nt]""", _line_before(match))[-1]
     # A web address, or a folder called home inside a project.
-    elsewhere = re.fullmatch(r"https?://.*|(?![ab]$)[\w.@][\w./@-]*", word, re.ASCII) and match[0][0] == "/"
+    elsewhere = (
+        re.fullmatch(r"https?://[^@]*|(?![ab]$)(?:\./)?\w[\w./-]*", word, re.ASCII) and match[0][0] == "/"
+    )
     return match[0] if elsewhere or match["secret"].lower() in _SHARED_HOMES else _hide(match)
 
 
@@ -130,9 +143,14 @@ class _Rule(NamedTuple):
     """Lower-case words, one of which any match holds: most text then needs no pattern at all."""
     pattern: str
     replace: Callable[[re.Match[str]], str] = _credential
+    sign: str = ""
+    """A quick pattern that the lower-cased text matches if `pattern` can match."""
 
 
-_NAME_HINTS = ("pass", "pwd", "pat", "dsn", "secret", "token", "credential", "auth", "key", "sig", "密")
+_NAME_ENDINGS = (
+    *("pass", "password", "passwd", "passphrase", "pwd", "pat", "dsn", "secret", "token", "credential"),
+    *("credentials", "auth", "key", "key_base", "key-data", "sig", "signature", "密码", "密钥"),
+)
 _RULES = (
     _Rule(
         ("private key",),
@@ -140,7 +158,11 @@ _RULES = (
         r"(?:.*?-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|.*))",
         _hide,
     ),
-    _Rule(("",), rf"(?a)(?:(?<![\w-])|(?<=\\[nt])|(?<=%3D)|(?<=[_-])(?=gh))(?P<secret>{_TOKENS})", _hide),
+    *(
+        _Rule((start.lower(),), rf"(?a){_TOKEN_EDGE}(?P<secret>{re.escape(start)}{rest})", _hide)
+        for starts, rest in _TOKENS.items()
+        for start in starts.split()
+    ),
     _Rule(
         ("hooks",),
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
@@ -156,9 +178,10 @@ _RULES = (
     _Rule(("bearer ",), r"(?i)\bbearer (?=[\w.~+/-]{0,64}\d)(?P<secret>[\w.~+/=-]{12,}+)"),
     _Rule(("cookie",), r"""(?i)cookie\\?["']?: ?\\?["']?(?P<secret>[\w.-]{1,64}+=(?![$<{])[^\n"'`\\]++)"""),
     _Rule(
-        _NAME_HINTS,
+        _NAME_ENDINGS,
         rf"""(?i){_SECRET_NAME}(?:\\?["']\]?)?(?P<joint>[ \t]{{0,8}}(?::=|=>|[:=：])[ \t]{{0,8}}){_VALUE}""",
         _value,
+        rf"(?:{'|'.join(_NAME_ENDINGS)})\W{{0,11}}[:=：]",
     ),
     _Rule(
         ("--",),
@@ -176,6 +199,7 @@ _RULES = (
     ),
     _Rule(("mysql",), rf"\bmysql\w{{0,8}}(?: [^\s|;&]{{1,100}}+){{0,8}}? -p(?P<joint>){_VALUE}", _value),
     _Rule(("password",), r"(?i)(?:<password>|\blogin\s{1,8}\S{1,100}+\s{1,8}password )(?P<secret>[^\s<]++)"),
+    _Rule(("password is",), r"(?i)password is:? [\"'`]?(?=\S{0,64}\d)(?P<secret>[^\s\"'`]{6,}+)"),
     _Rule(("aws_",), r"configure set aws_(?:secret_access_key|session_token) (?P<secret>\S++)"),
     _Rule(
         ("home", "users"),
@@ -191,6 +215,7 @@ _RULES = (
         _address,
     ),
 )
+_HINTED = [(hint, rule) for rule in _RULES for hint in rule.hints]
 
 
 class Redactor:
@@ -216,8 +241,9 @@ class Redactor:
         for value in self._values:
             text = text.replace(value, MARK)
         lowered = text.lower()
-        for rule in _RULES:
-            if any(hint in lowered for hint in rule.hints):
+        for rule in dict.fromkeys([rule for hint, rule in _HINTED if hint in lowered]):
+            # A search that ignores case is many times slower than one of lower-cased text.
+            if not rule.sign or re.search(rule.sign, lowered):
                 text = re.sub(rule.pattern, rule.replace, text)
         for pattern in self._patterns:
             text = MARK.join(pattern.sub(lambda match: match[0] and MARK, part) for part in text.split(MARK))

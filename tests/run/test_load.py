@@ -2,6 +2,7 @@ import gzip
 import json
 import subprocess
 import sys
+import tarfile
 
 import pytest
 from hypothesis import given, settings
@@ -70,6 +71,14 @@ def test_an_untidy_file_reads_as_the_clean_one(name, change):
 def test_a_report_reads_in_the_encoding_it_was_saved_in(encoding):
     text = "发布的时候出错了，技能里面写的命令已经不能用了。\n\n$ shipit build\n错误：没有这个选项。"
     assert read(text.encode(encoding)).steps[0].text() == text
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n", "  \n"), (" ", "\xa0"), ("\n", "\r")])
+@pytest.mark.parametrize(
+    "text", [SAMPLES["gemini-cli-markdown"], write_body([read(session())])], ids=["chat", "packed"]
+)
+def test_copied_text_reads_whatever_became_of_its_spaces(text, old, new):
+    assert condense(read(text.replace(old, new)), 9000) == condense(read(text), 9000)
 
 
 def test_a_pretty_printed_log_reads_as_its_lines_do():
@@ -240,6 +249,12 @@ def test_links_in_a_folder_are_not_followed(tmp_path):
 def test_input_past_a_limit_is_refused(monkeypatch, limit, value, data):
     monkeypatch.setattr(limits, limit, value)
     assert "past the limit" in refusal(data)
+
+
+def test_a_tar_header_that_claims_gigabytes_is_refused_unread():
+    header = tarfile.TarInfo("a")
+    header.type, header.size = tarfile.XHDTYPE, 2**32
+    assert "A header in the archive" in refusal(gzip.compress(header.tobuf(tarfile.USTAR_FORMAT)))
 
 
 def test_reading_a_log_imports_no_other_reader_or_archive_code(tmp_path):

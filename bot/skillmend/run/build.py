@@ -1,6 +1,7 @@
 """Turns a reader's raw record into a run."""
 
 from functools import partial
+from itertools import dropwhile
 from typing import NamedTuple
 
 from skillmend.run.model import Outcome, Redact, Run, SkillLoad, Step, excerpt, label
@@ -10,6 +11,8 @@ from skillmend.run.tools import kind_by_name
 from skillmend.run.values import at
 
 _VERIFIER_CHARACTERS = 8000
+# From each end of a run; its length and session stand for the rest.
+_FINGERPRINT_STEPS = 300
 _READ_ONLY_AGENTS = ("Explore", "Plan", "explore")
 
 
@@ -63,11 +66,12 @@ def _fingerprint(record: Record) -> str:
     if record.fingerprint:
         return record.fingerprint
     digest = hashlib.sha256(record.session.encode(errors="replace"))
-    # A session's stream lacks the opening prompt, and conversions reword successful results.
-    started = not record.session
-    for entry in record.entries:
-        started = started or entry.role != "user"
-        if started:
-            result = entry.output[:200] if entry.has_error or not record.session else ""
-            digest.update("".join(f"{entry.input[:2000]}{result}".split()).encode(errors="replace"))
+    entries = record.entries
+    # A session's stream lacks the opening prompt, and conversions reword the results that passed.
+    if record.session:
+        entries = list(dropwhile(lambda entry: entry.role == "user", entries))
+    digest.update(b"%d" % len(entries))
+    for entry in entries[:_FINGERPRINT_STEPS] + entries[_FINGERPRINT_STEPS:][-_FINGERPRINT_STEPS:]:
+        result = entry.output[:2000] if entry.has_error or not record.session else ""
+        digest.update("".join(f"{entry.input[:2000]}{result}".split()).encode(errors="replace"))
     return digest.hexdigest()[:16]

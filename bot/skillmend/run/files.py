@@ -135,11 +135,17 @@ def unpack(file: File, data: bytes, allowance: Allowance) -> list[File]:
     """The members of a zip or tar archive, or the one file in a gzip stream."""
     import gzip
 
+    class Bounded(gzip.GzipFile):
+        def read(self, size: int | None = -1) -> bytes:
+            # tarfile reads an extended header whole, however large it claims to be.
+            limits.check_size("A header in the archive", size or 0, 2 * limits.MIB)
+            return super().read(size)
+
     with _unpacking():
         if data.startswith(_ZIP):
             members = list(_zip_members(data, allowance))
         else:
-            stream = gzip.GzipFile(fileobj=io.BytesIO(data)) if data.startswith(_GZIP) else io.BytesIO(data)
+            stream = Bounded(fileobj=io.BytesIO(data)) if data.startswith(_GZIP) else io.BytesIO(data)
             is_tar = stream.read(262)[257:] == b"ustar"
             stream.seek(0)
             if not is_tar:

@@ -107,12 +107,12 @@ class Step(msgspec.Struct, frozen=True, gc=False, eq=False):
 
     @property
     def is_shell(self) -> bool:
-        return self.role == "tool" and self._entry.kind == "shell"
+        return self._entry.kind == "shell"
 
     @property
     def writes(self) -> bool:
         """A file-editing tool."""
-        return self.role == "tool" and self._entry.kind == "write"
+        return self._entry.kind == "write"
 
     @property
     def shows_skill(self) -> bool:

@@ -43,8 +43,10 @@ class Entry(msgspec.Struct, gc=False, eq=False):
     @property
     def kind(self) -> tools.Kind:
         if self.known_kind is None:
-            self._read_call()
-        return self.known_kind or "other"
+            self.known_kind = tools.kind_by_name(self.tool)
+            if self.tool and self.known_kind in ("shell", "editor", "other"):
+                self._read_call()
+        return self.known_kind
 
     @property
     def input(self) -> str:

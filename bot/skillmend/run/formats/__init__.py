@@ -18,7 +18,7 @@ OTHER_FORMATS = (
     "Send the agent's own log, or write the run in the plain JSON form that docs/runs.md describes."
 )
 # Every version of the packed form opens with these two lines.
-PACKED_OPENING = r"skillmend-run \d{1,9} *\r?\n\[about\]"
+PACKED_OPENING = r"skillmend-run\s\d{1,9}\s{1,80}\[about\]"
 _PACKED_BYTES = 64 * 1024
 _SAMPLE_ROWS = 500
 
@@ -147,7 +147,7 @@ def _documents(rows: Rows) -> Iterator[Record]:
 
 
 def is_packed(text: str) -> bool:
-    return "skillmend-run " in text and bool(re.search(f"(?m)^{PACKED_OPENING}", text))
+    return "skillmend-run" in text and bool(re.search(rf"(?<![^\r\n]){PACKED_OPENING}", text))
 
 
 def decode_text(data: bytes) -> str:
@@ -158,7 +158,9 @@ def decode_text(data: bytes) -> str:
     encoding = chardet.detect(bytes_without_colour(data), max_bytes=limits.TEXT_BYTES)["encoding"]
     if encoding is None:
         raise SkillmendError("The file is binary, not text or an agent's log.", OTHER_FORMATS)
-    return without_colour(data.decode(encoding, "replace")).replace("\r\n", "\n").replace("\r", "\n")
+    # Terminals pad their lines, and web pages turn spaces into no-break ones.
+    text = without_colour(data.decode(encoding, "replace")).replace("\xa0", " ")
+    return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text))
 
 
 def _read_text(text: str) -> Record:

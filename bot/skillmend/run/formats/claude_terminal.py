@@ -13,10 +13,11 @@ _TOOLS = {"Update": "Edit", "Create": "Write"}
 def read_text(text: str) -> Record:
     record = Record("claude-code-export")
     record.shows_every_call = False
-    _, *turns = re.split(r"(?m)^([●⏺❯>])[ \xa0]", textwrap.dedent(text))
+    # The input box, with its hint, and the status line close the screen.
+    screen = re.sub(r"(?m)^─{10,}+\n[❯>].*+\n─{10,}+(?:\n  .*+)*", "", textwrap.dedent(text))
+    _, *turns = re.split(r"(?m)^([●⏺❯>]) ", screen)
     for marker, turn in zip(turns[::2], turns[1::2], strict=True):
-        # The input box and status line close the screen.
-        head, *results = re.split(r"(?m)^[ \t]{0,8}⎿[ \xa0]*", re.split(r"(?m)^─{10}", turn)[0])
+        head, *results = re.split(r"(?m)^[ \t]{0,8}⎿ *", turn)
         output = re.sub(r"(?m)^ {1,5}", "", "".join(results)).strip()
         if marker in "❯>":
             record.user(head)

@@ -150,6 +150,8 @@ def _read_sections(sections: list[str]) -> Record:
                 loads[name].partial += [file] * bool(CUT.search(body))
         elif label == "[verifier]":
             record.verifier = _unindented(body)
+        elif label == "[step":
+            raise ValueError("not a step's header")
     record.loads = sorted(loads.values(), key=lambda load: load.step)
     return record
 

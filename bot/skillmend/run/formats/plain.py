@@ -38,7 +38,7 @@ class _Run(msgspec.Struct):
 
 def read_document(document: Json) -> Record:
     try:
-        run = msgspec.convert(document, _Run)
+        run = msgspec.convert(document, _Run, strict=False)
     except msgspec.ValidationError as error:
         raise SkillmendError(
             f"The run is not valid: {str(error)[:300]}.",
