@@ -1,11 +1,13 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from skillmend.errors import SkillmendError
 from skillmend.github import intake
+from skillmend.github.attachments import Site
 from skillmend.github.intake import gather
 from skillmend.github.issues import COMMENT_MARKER
 from skillmend.run.load import read_runs
@@ -60,6 +62,23 @@ def test_a_report_without_a_log_is_read_as_a_run(github):
     assert [step.text() for step in run.steps if step.failed] == ["ship --env prod"]
 
 
+def test_attached_plain_text_joins_a_pasted_command_in_one_run(github):
+    url = serve(github, Reply(200, b"ship 2.1\n"), "/user-attachments/files/7/versions.txt")
+    found = read(github, f"{PASTE}\n\n{url}")
+    (run,) = read_runs(found.sources, report=found.report)
+    assert [step.text() for step in run.steps if step.failed] == ["ship --env prod"]
+    assert "ship 2.1" in run.report
+
+
+def test_what_the_report_command_files_is_read_as_the_same_run(github, repo, cli):
+    example = Path(__file__).parents[2] / "examples/runs/defect.jsonl"
+    assert cli("report", example, "--yes", env=github.env()).exit_code == 0
+    found = read(github, github.repo.issues[1])
+    (sent,), (received,) = read_runs([example]), read_runs(found.sources, report=found.report)
+    assert received.fingerprint == sent.fingerprint
+    assert [load.name for load in received.skills] == ["publish-docs"]
+
+
 def test_json_that_is_no_log_stays_in_the_report(github):
     found = read(github, fenced('{"error": "bad flag"}'))
     assert not found.sources
@@ -72,6 +91,19 @@ def test_what_the_maintainer_could_not_see_is_not_read(github):
     assert not found.sources
     assert "Unseen" not in found.report
     assert "Seen too." in found.report
+
+
+@pytest.mark.parametrize(
+    ("body", "seen"),
+    [
+        ("A <!-- one\ntwo --> B", "A  B"),
+        ("<!-- one --> A <!-- two -->", "A"),
+        ("A\n\n<!-- never closed\n\nB", "A"),
+        ("Write `x <!-- y -->` or <!-- so", "Write `x <!-- y -->` or <!-- so"),
+    ],
+)
+def test_comments_are_dropped_as_github_hides_them(github, body, seen):
+    assert read(github, body).report == f"A run failed\n\n{seen}"
 
 
 def test_a_comment_mark_inside_a_fence_hides_nothing(github):
@@ -168,8 +200,9 @@ def test_an_attachment_that_cannot_be_had_explains_the_alternatives(github, repl
         read(github, serve(github, reply))
 
 
-def test_a_pasted_error_is_still_judged_when_the_attachment_is_unreadable(github):
-    found = read(github, f"{PASTE}\n\n{serve(github, Reply(404))}")
+@pytest.mark.parametrize("account", [PASTE, "I ran `ship --env prod` and it failed: unknown option."])
+def test_a_reported_error_is_still_judged_when_the_attachment_is_unreadable(github, account):
+    found = read(github, f"{account}\n\n{serve(github, Reply(404))}")
     assert "HTTP 404" in found.notes[0]
 
 
@@ -239,6 +272,12 @@ def test_nothing_is_fetched_from_elsewhere(github, elsewhere, link):
     found = read(github, link.format(here=github.url, other=elsewhere.url, other_host=other_host))
     assert (found.sources, len(github.requests), elsewhere.requests) == ([], 1, [])
     assert "Only links to this repository" in found.notes[0]
+
+
+def test_a_raw_link_is_turned_into_a_request_to_the_api():
+    site = Site({"https://github.com"}, "https://api.github.com", "acme/skills")
+    link = site.link("https://raw.githubusercontent.com/Acme/skills/main/run.json")
+    assert link.urls == ("https://api.github.com/repos/acme/skills/contents/run.json?ref=main",)
 
 
 def test_a_link_inside_a_fence_is_not_followed(github):

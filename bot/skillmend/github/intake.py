@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from skillmend.errors import SkillmendError
 from skillmend.github.attachments import MAX_BYTES, Link, Site, Unavailable, download
 from skillmend.github.client import Client, explained
-from skillmend.github.issue_text import IssueText, holds_log, split
+from skillmend.github.issue_text import IssueText, holds_log, plain_texts, shows_command, split
 from skillmend.github.issues import COMMENT_MARKER, has_role
 from skillmend.github.triggers import COMMAND, TRIGGER_LABELS
 from skillmend.run.load import Source
@@ -59,14 +59,16 @@ def gather(client: Client, event: Event, *, attachment_token: str | None) -> Int
     downloaded, failures = _download(links, client.token, attachment_token, notes)
 
     sources = [log for text in texts for log in text.logs] + downloaded
-    if failures and not sources and not any(text.has_paste for text in texts):
+    report = "\n\n".join(filter(None, [issue.get("title"), *(text.prose for text in texts)]))
+    if failures and not sources and not shows_command(report):
         raise failures[0]
     notes += map(str, failures)
     if not sources and any(site.link(url) is None for url in urls):
         notes.append("Only links to this repository's attachments, files and workflow artifacts are read.")
-
-    parts = [issue.get("title"), *(text.prose for text in texts)]
-    return Intake(sources, "\n\n".join(filter(None, parts)), _skills(body), _outcome(event, body), notes)
+    # As a run of its own, an attached list of versions would displace the pasted command.
+    if sources and shows_command(report) and (attached := plain_texts(sources)):
+        report, sources = "\n\n".join([report, *attached]), []
+    return Intake(sources, report, _skills(body), _outcome(event, body), notes)
 
 
 def _comments(client: Client, event: Event, notes: list[str]) -> Iterator[IssueText]:

@@ -8,9 +8,11 @@ from markdown_it.rules_block import StateBlock, html_block
 
 from skillmend.run.load import Source, Unreadable, read_runs
 
-_HIDDEN = re.compile(r"(?<!`)<!--[^\n]*?-->")
+_LEAF_BLOCKS = ("fence", "code_block", "html_block", "paragraph_open", "heading_open")
+# A comment, or else what only looks like one and is kept: a code span, or an opening that never closes.
+_COMMENT = re.compile(r"<!--.*?-->|(`[^`]*+`|<!--.*)", re.DOTALL)
 _URL = re.compile(r"https?://[^\s<>()\[\]`\"'，。；：（）「」]+", re.IGNORECASE)
-_FIELD = re.compile(r"^### (Skill|Outcome)\n\n([^\n]+)(?:\n+(?=### )|\s*\Z)", re.MULTILINE)
+_FIELD = re.compile(r"^### (Skill|Outcome)\n\n([^\n]++)(?:\n++(?=### )|\s*\Z)", re.MULTILINE)
 _UNANSWERED = re.compile(r"^### [^\n]*\n\n_No response_\s*", re.MULTILINE)
 
 
@@ -26,23 +28,22 @@ class IssueText(NamedTuple):
 def split(markdown: str, place: str) -> IssueText:
     """What is hidden in an HTML comment is dropped: whoever set the label did not see it."""
     lines = re.split(r"\r\n?|\n", markdown)
-    shown = {number: _HIDDEN.sub("", line) for number, line in enumerate(lines)}
+    shown = dict(enumerate(lines))
     pasted: dict[int, str] = {}
     logs: list[Source] = []
     for block in _parser().parse("\n".join(lines)):
-        if block.type not in ("fence", "code_block", "html_block") or not block.map:
+        if block.type not in _LEAF_BLOCKS or not block.map:
             continue
-        numbers = range(*block.map)
-        for number in numbers:
-            del shown[number]
-        if block.type == "html_block":
-            shown[numbers[0]] = block.content.partition("-->")[2].strip()
-        elif holds_log(
-            source := Source(f"{place}, line {numbers[0] + 1}", block.content.encode(errors="replace"))
-        ):
+        start, text = block.map[0], "\n".join(shown.pop(number) for number in range(*block.map))
+        source = Source(f"{place}, line {start + 1}", block.content.encode(errors="replace"))
+        if block.type == "html_block" and "-->" not in text:
+            continue  # At the start of a line, even a comment that never closes hides the rest.
+        if block.tag != "code":
+            shown[start] = _COMMENT.sub(r"\1", text)
+        elif holds_log(source):
             logs.append(source)
         else:
-            pasted |= {number: lines[number] for number in numbers}
+            pasted[start] = text
     outside = _join(shown)
     return IssueText(
         prose=_join(shown | pasted).strip(),
@@ -57,6 +58,22 @@ def holds_log(source: Source) -> bool:
     """Whether one of the readers of agents' logs, rather than the reader of prose, takes it."""
     run = next(read_runs([source]), None)
     return run is not None and not isinstance(run, Unreadable) and run.format != "prose"
+
+
+def shows_command(report: str) -> bool:
+    """Whether the prose can stand as a run by itself."""
+    run = next(read_runs([], report=report))
+    return not isinstance(run, Unreadable) and any(step.tool for step in run.steps)
+
+
+def plain_texts(sources: list[Source]) -> list[str]:
+    """The text of each, unless one of them is more than plain text."""
+    texts = []
+    for run in read_runs(sources):
+        if isinstance(run, Unreadable) or run.format != "prose":
+            return []
+        texts.append(run.steps[0].text())
+    return texts
 
 
 def _parser() -> MarkdownIt:
