@@ -65,6 +65,7 @@ runs:
       shell: bash
       run: '"$SKILLMEND_PYTHON" -I -m skillmend action'
       env:
+        NoDefaultCurrentDirectoryInExePath: "1" # Or Windows would run a git.exe in the workspace.
         SKILLMEND_PYTHON: ${{ steps.install.outputs.python }}
         GITHUB_TOKEN: ${{ inputs.token }}
         SKILLMEND_SKILLS: ${{ inputs.skills }}

@@ -25,7 +25,7 @@ jobs:
 
   # Scores large edits. The scorer runs the pull request's files, so this job has no write token.
   skill-gate:
-    if: startsWith(github.head_ref, 'skillmend/') && !startsWith(github.head_ref, 'skillmend/lapse/')
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     concurrency:
       group: skill-gate-${{ github.event.pull_request.number }}
