@@ -57,3 +57,8 @@ def test_this_repository_runs_what_users_get(path):
     for job in own.get("jobs", {}).values():
         job["steps"] = [step for step in job["steps"] if step.get("with", {}).get("path") != ".action"]
     assert own == yaml.safe_load(templates.automation("./.action")[path])
+
+
+def test_the_manual_lists_every_input_and_output():
+    manual = (ROOT / "docs/setup.md").read_text("utf-8").partition("## The action")[2]
+    assert [name for name in (*ACTION["inputs"], *ACTION["outputs"]) if f"`{name}`" not in manual] == []
