@@ -1,19 +1,22 @@
 """The judge that needs no model. It speaks only when commands, exit codes and error text decide the case.
 
 1. Parse both sides into commands: `shell`, then `instructions` for the skill and `calls` for the run.
-2. Align them into facts: `match` and `facts`.
+2. Align them into facts: `match`, `facts` and `departures`.
 3. Decide by one table: `table`, whose rows are in `defects`, `recoveries` and `lapses`.
 """
 
 from skillmend.judge.builtin import lapses
-from skillmend.judge.builtin.answers import NAME, code, failed, needs_model
+from skillmend.judge.builtin.answers import NAME, needs_model
 from skillmend.judge.builtin.facts import Facts
+from skillmend.judge.builtin.snippets import outdated_snippets
 from skillmend.judge.builtin.table import decide
+from skillmend.judge.builtin.wording import code
 from skillmend.judge.case import Case, Verdict
 from skillmend.signal import Signal
 
 _MAX_NOTES = 8
-_MAX_FACTS = 20
+_MAX_FACTS = 10
+_MAX_RELATED = 3
 
 
 class BuiltinJudge:
@@ -22,60 +25,49 @@ class BuiltinJudge:
     def judge(self, case: Case) -> Verdict:
         facts = Facts(case)
         answers = [decide(facts, failure) for failure in facts.failures]
+        answers += outdated_snippets(case, facts.timeline)
         if case.run.outcome == "failure" and (unnoticed := lapses.departed_unnoticed(facts)):
             answers.append(unnoticed)
+        if case.skills and not answers:
+            answers.append(_nothing_failed(facts))
         signals: dict[str, Signal] = {}
         for answer in answers:
             if isinstance(answer, Signal):
                 signals[answer.id] = signals.get(answer.id, answer).joined(answer)
-        notes = list(dict.fromkeys(answer for answer in answers if isinstance(answer, str)))[-_MAX_NOTES:]
-        if case.skills and not answers:
-            notes.append(_nothing_failed(facts))
-        return Verdict(tuple(signals.values()), tuple(notes))
+        notes = list(dict.fromkeys(answer for answer in answers if isinstance(answer, str)))
+        return Verdict(tuple(signals.values()), tuple(notes[-_MAX_NOTES:]))
 
 
 def describe_facts(case: Case) -> list[str]:
     """What the run did with the skills' commands, with no verdict."""
     facts = Facts(case)
     described = []
-    for failure in facts.failures:
-        ending = (
-            f"it passed unchanged at step {failure.retry.step.number}"
-            if failure.retry
-            else "it never passed unchanged"
-        )
+    for failure in facts.failures[-_MAX_FACTS:]:
         typed = "as written" if failure.match.followed else "with changes"
-        described.append(f"{failed(failure)}, typed {typed}; {ending}.")
-    half = _MAX_FACTS // 2
-    return described[-half:] + [f"{departure}." for departure in _departures(facts)[:half]]
+        ending = (
+            f"passed unchanged at step {failure.retry.step.number}" if failure.retry else "did not pass later"
+        )
+        described.append(f"{failure}, typed {typed}; it {ending}.")
+    return described + [f"{departure}." for departure in _provable_departures(facts)[:_MAX_FACTS]]
 
 
-def _departures(facts: Facts) -> list[str]:
-    provable = ("varied", "forbidden")
-    return [
-        lapses.describe(one)
-        for one in facts.departures
-        if one.how in provable or (facts.run.shows_every_call and one.instruction.stance == "required")
-    ]
+def _provable_departures(facts: Facts) -> list[str]:
+    return [str(one) for one in facts.departures if facts.run.shows_every_call or not one.is_skip]
 
 
 def _nothing_failed(facts: Facts) -> str:
-    followed = [(one, tries[0][0]) for one, tries in facts.attempts.items() if tries and tries[0][1].followed]
-    shown = "; ".join(
-        f"{code(one.command.text)} ({one.source}) at step {call.step.number}" for one, call in followed[:4]
-    )
-    related = f" Run as written: {shown}{'; and more' if followed[4:] else ''}." if followed else ""
+    followed = [
+        f"{code(instruction.command.text)} ({instruction.source}) at step {call.step.number}"
+        for instruction, attempts in facts.attempts.items()
+        for call, match in attempts[:1]
+        if match.followed and instruction.stance != "forbidden"
+    ]
+    related = f" The last run as written: {'; '.join(followed[-_MAX_RELATED:])}." if followed else ""
+    subject = "none of the skill's commands failed"
     if facts.run.outcome != "failure":
-        return f"No evidence: none of the skill's commands failed. Only a model can find a discovery or an optimization.{related}"
-    if departures := _departures(facts):
-        return needs_model("; ".join(departures[:3]), "nothing ties that to the failure")
+        return f"No evidence: {subject}. Only a model looks for discoveries and optimizations.{related}"
+    if departures := _provable_departures(facts):
+        return needs_model("; ".join(departures[:_MAX_RELATED]), "nothing ties that to the failure")
     if followed:
-        return (
-            needs_model(
-                "none of the skill's commands failed", "the cause may lie in its prose or in a result"
-            )
-            + related
-        )
-    return needs_model(
-        "the run holds none of the skill's commands", "the built-in judge compares nothing else"
-    )
+        return needs_model(subject, "the cause may lie in its prose or in a wrong result") + related
+    return needs_model("the run holds none of the skill's commands", "the built-in judge does not read prose")

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from skillmend.judge.builtin.facts import Failure
 from skillmend.judge.builtin.instructions import Source
 from skillmend.signal import Edit, Evidence, Kind, Remind, Signal
-from skillmend.text import clip, collapse
 
 NAME = "builtin"
 
@@ -31,19 +29,6 @@ def defect(
 def lapse(source: Source, reminder: Remind, evidence: Sequence[Evidence], reason: str) -> Signal:
     why = f"The rule was not followed, so this is no defect: {reason}."
     return _signal(Kind.EXECUTION_LAPSE, source, reminder, evidence, why)
-
-
-def code(text: str) -> str:
-    return f"`{clip(collapse(text).replace('`', ''), 100)}`"
-
-
-def failed(failure: Failure) -> str:
-    call = failure.call
-    return f"{code(call.command.text)} ({failure.instruction.source}) failed at step {call.step.number}"
-
-
-def noise(failure: Failure, reason: str) -> str:
-    return f"Noise: {failed(failure)}, but {reason}."
 
 
 def needs_model(subject: str, doubt: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from skillmend.judge.builtin.shell import Command, is_flag, parse
@@ -14,7 +15,7 @@ from skillmend.text import code_spans, mask_code_spans
 
 Stance = Literal["required", "optional", "forbidden"]
 
-_BASH = {"", "bash", "sh", "zsh", "shell", "console", "terminal"}
+BASH = {"", "bash", "sh", "zsh", "shell", "console", "terminal"}
 _PROGRAM = re.compile(r"[a-z][\w.+-]*", re.ASCII)
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s|$)|[。！？]|$)", re.DOTALL)
 _CLAUSE_END = re.compile(r"[,;:，；：—|]")
@@ -34,7 +35,7 @@ class Source:
         load = self.applied.load
         return load.files.get(self.document.file, load.step) if load else 0
 
-    @property
+    @cached_property
     def section(self) -> tuple[str, ...]:
         """Its headings, less those that only number the steps of one procedure."""
         return tuple(heading for heading in self.rule.headings if not says("numbered", heading))
@@ -56,36 +57,53 @@ class Instruction:
     prose: str
     """What the skill says about the command."""
     position: int
+    previous: "Instruction | None"
+    """The required command before it in its section."""
+
+    @property
+    def about(self) -> str:
+        step_headings = [it for it in self.source.rule.headings if it not in self.source.section]
+        return " ".join([*step_headings, self.prose, self.command.text])
 
     @property
     def only_looks(self) -> bool:
         return any_is("looks", self.command.words[1:3])
 
     def precedes(self, other: "Instruction") -> bool:
-        """Whether the skill has this done before the other: as an earlier step, or by insisting."""
-        if self.source.document is not other.source.document:
+        """Whether the other is a step that the skill puts after this: by their order, or by insisting."""
+        is_step = other.stance == "required" or (other.stance == "optional" and other.source.is_step)
+        if not is_step or self.source.document is not other.source.document:
             return False
-        if self.position >= other.position:
-            is_general = not self.source.is_step and self.source.rule is not other.source.rule
-            is_about = terms(" ".join(other.command.words[1:2])) & terms(self.prose) - terms(
-                self.command.text
+        if self.position < other.position:
+            headings = " ".join(self.source.rule.headings[1:])
+            return self.source.section == other.source.section or says(
+                "insistent", f"{headings} {self.prose}"
             )
-            return is_general and bool(is_about) and says("ahead", self.prose)
-        headings = " ".join(self.source.rule.headings[1:])
-        return self.source.section == other.source.section or says("insistent", f"{headings} {self.prose}")
+        if self.source.is_step or self.source.rule is other.source.rule or not says("ahead", self.prose):
+            return False
+        return bool(terms(" ".join(other.command.words[1:2])) & terms(self.prose) - terms(self.command.text))
 
 
 def instructions(skills: tuple[Applied, ...]) -> list[Instruction]:
     found: list[Instruction] = []
     for applied in skills:
         for document in applied.documents:
-            for previous, rule in zip((None, *document.rules), document.rules, strict=False):
-                source = Source(applied, document, rule)
-                commands = _in_block(rule, previous) if rule.kind == "code" else _in_prose(source)
-                for command, stance, prose in commands:
-                    if not command.piped and _is_command(command, stance, inline=rule.kind != "code"):
-                        found.append(Instruction(source, command, stance, prose, len(found)))
+            last_required: dict[tuple[str, ...], Instruction] = {}
+            for source, command, stance, prose in _in_document(applied, document):
+                found.append(
+                    Instruction(source, command, stance, prose, len(found), last_required.get(source.section))
+                )
+                if stance == "required":
+                    last_required[source.section] = found[-1]
     return found
+
+
+def _in_document(applied: Applied, document: Document) -> Iterator[tuple[Source, Command, Stance, str]]:
+    for before, rule in zip((None, *document.rules), document.rules, strict=False):
+        source = Source(applied, document, rule)
+        for command, stance, prose in _in_block(rule, before) if rule.kind == "code" else _in_prose(source):
+            if not command.piped and _is_command(command, stance, inline=rule.kind != "code"):
+                yield source, command, stance, prose
 
 
 def _is_command(command: Command, stance: Stance, *, inline: bool) -> bool:
@@ -98,7 +116,7 @@ def _is_command(command: Command, stance: Stance, *, inline: bool) -> bool:
 
 
 def _in_block(rule: Rule, previous: Rule | None) -> Iterator[tuple[Command, Stance, str]]:
-    if rule.language not in _BASH or is_counter_example(rule):
+    if rule.language not in BASH or is_counter_example(rule):
         return
     introduced = previous and previous.kind == "paragraph" and previous.headings == rule.headings
     prose = previous.text if previous and introduced else rule.lead_in
@@ -144,7 +162,7 @@ def _is_banned_item(rule: Rule) -> bool:
 
 def _is_optional(rule: Rule, sentence: str) -> bool:
     context = mask_code_spans(" ".join([*rule.headings[1:], sentence, *_sentences(rule.lead_in)[:1]]))
-    return says("optional", context) or says("example", context)
+    return says("optional", context)
 
 
 def _sentences(prose: str) -> list[str]:

@@ -1,50 +1,46 @@
-"""A command failed for want of something, then passed unchanged. The skill may lack what came in between."""
+"""A command failed, then passed unchanged. The skill may lack what came in between."""
 
 import re
 from collections.abc import Iterator
 
-from skillmend.judge.builtin.answers import Answer, code, defect
+from skillmend.judge.builtin.answers import Answer, defect
 from skillmend.judge.builtin.calls import Call, cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Source
 from skillmend.judge.builtin.rewrite import generalise, is_of_one_run
 from skillmend.judge.builtin.shell import PLACEHOLDER
-from skillmend.judge.builtin.wording import any_is, names, says, terms, write
+from skillmend.judge.builtin.wording import any_is, code, names, prevents, says, terms, write
 from skillmend.signal import Edit, Evidence, Insert, Move, Replace
 from skillmend.text import code_spans
 
 
 def recovered(facts: Facts, failure: Failure) -> Answer | None:
-    retry = failure.retry
-    if (
-        not retry
-        or failure.passed_before
-        or failure.saying("transient")
-        or not failure.saying("absent", "unready")
-    ):
+    retry, timeline = failure.retry, facts.timeline
+    if not retry or failure.passed_before or failure.saying("transient", "outage"):
         return None
-    cures = [call for call in facts.calls_between(failure.call, retry) if _is_cure(facts, failure, call)]
-    if len(cures) == 1 and set(facts.changes(failure.call, retry)) <= {cures[0].step.number}:
-        answer = _misordered(facts, failure, cures[0], retry) or _incomplete(facts, failure, cures[0], retry)
-        if answer:
-            return answer
-    return _misplaced(facts, failure, retry)
+    cures = [call for call in timeline.calls_between(failure.call, retry) if _may_cure(facts, failure, call)]
+    answer = None
+    if len(cures) == 1 and set(timeline.changes(failure.call, retry)) <= {cures[0].step.number}:
+        decide = _misordered if facts.matches(cures[0]) else _incomplete
+        answer = decide(facts, failure, cures[0], retry)
+    return answer or _misplaced(facts, failure, retry)
 
 
-def _is_cure(facts: Facts, failure: Failure, call: Call) -> bool:
-    """Whether the error points to the call: by quoting it, by its subcommand, or by what its rule says."""
+def _may_cure(facts: Facts, failure: Failure, call: Call) -> bool:
+    """True of a step of the skill that does more than look, and of a command that the error points to."""
     command, complaint = call.command, "\n".join(output_lines(failure.call.step))
-    if call.result != "passed" or any(
-        any_is(kind, command.words[1:]) for kind in ("probe", "looks", "weaker")
-    ):
+    if call.result != "passed" or any(any_is(it, command.words[1:]) for it in ("probe", "looks", "weaker")):
         return False
     if len(command.words) > 1 and " ".join(command.words[:2]) in complaint:
         return True
+    if matches := facts.matches(call):
+        return not any(says("verifies", match.instruction.about) for match in matches)
     if all(one.command.program != command.program for one in facts.instructions):
         return False
-    rules = [match.instruction.prose for match in facts.matches(call)]
-    about = [*command.words[1:2], *(prose for prose in rules if not says("verifies", prose))]
-    return bool(terms(complaint) & terms(" ".join(about)) - terms(failure.call.command.text))
+    subcommand = " ".join(command.words[1:2])
+    is_named = terms(complaint) & terms(subcommand) - terms(failure.call.command.text)
+    provides = failure.saying("absent") and says("changed", "\n".join(output_lines(call.step)))
+    return bool(is_named or provides or prevents(subcommand, complaint))
 
 
 def _misordered(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answer | None:
@@ -65,7 +61,7 @@ def _misordered(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answ
 def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answer | None:
     """The cure is a command that the skill never mentions."""
     instruction, source = failure.instruction, failure.instruction.source
-    if facts.matches(cure) or names(source.document.source, [" ".join(cure.command.words[:2])]):
+    if names(source.document.source, [" ".join(cure.command.words[:2])]):
         return None
     text = generalise(cure.command.text, failure.match.values)
     edit: Edit | None = Insert(write("step", source.document.language, command=text), "before")
@@ -79,10 +75,10 @@ def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answ
 
 def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
     """Files had to go from the folder that a rule names to one that the project names."""
-    read = facts.read_between(failure.call, retry)
+    read = facts.timeline.read_between(failure.call, retry)
     for source, folder in _folders(failure):
         inside = re.compile(rf"(?<![\w.-]){re.escape(folder)}/([\w.-]+)")
-        before = (step for step in facts.steps_before(failure.call) if step.number > source.read_at)
+        before = (step for step in facts.timeline.before(failure.call.step) if step.number > source.read_at)
         used = {it[1]: cite(step.number, it[0]) for step in before if (it := inside.search(step.text(500)))}
         for target, move in _moves(facts, failure, folder, list(used)) if used else ():
             origin = next((line for line in read if names(line.quote, [target])), None)
@@ -104,13 +100,13 @@ def _folders(failure: Failure) -> Iterator[tuple[Source, str]]:
 
 def _moves(facts: Facts, failure: Failure, folder: str, files: list[str]) -> Iterator[tuple[str, Evidence]]:
     """The folders to which a command took the files, or in which the agent wrote them again."""
-    for call in facts.calls_between(failure.call, failure.retry):
+    for call in facts.timeline.calls_between(failure.call, failure.retry):
         *_, origin, target = ("", *call.command.words)
         target = target.removesuffix(f"/{origin.rpartition('/')[2]}").rstrip("/")
         if f"{origin}/".startswith(f"{folder}/") and re.fullmatch(r"\.?\w[\w./-]*", target):
             yield target, call.cited()
     name = "|".join(map(re.escape, files))
-    for step in facts.steps_after(failure.call, failure.retry):
+    for step in facts.timeline.after(failure.call.step, failure.retry):
         found = re.search(rf"([\w./-]+)/(?:{name})", step.text(500)) if step.writes else None
         # A tool's path may start at the root, so each tail of it is a candidate, the longest first.
         parts = found[1].strip("/").split("/") if found else []

@@ -10,7 +10,7 @@ from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.match import template
 from skillmend.judge.builtin.shell import PLACEHOLDER, is_flag
-from skillmend.judge.builtin.wording import any_is, names
+from skillmend.judge.builtin.wording import any_is, names, tokens
 from skillmend.signal import Replace
 from skillmend.text import quote_pattern
 
@@ -26,6 +26,14 @@ class Variant(NamedTuple):
     edit: Replace | None
     """None when the difference cannot be written without this run's values."""
 
+    @property
+    def old(self) -> set[str]:
+        return tokens(self.removed, self.added)
+
+    @property
+    def new(self) -> set[str]:
+        return tokens(self.added, self.removed)
+
 
 class _Hunk(NamedTuple):
     """The words from `start` up to `end` of the skill's command give way to `new` of the variant's."""
@@ -39,7 +47,7 @@ def variants(facts: Facts, failure: Failure) -> list[Variant]:
     """Those that do the same job: no probe, no weakened form, no other step of the skill."""
     failed = failure.call.command
     found: dict[tuple[str, ...], Variant] = {}
-    for call in facts.calls_between(failure.call):
+    for call in facts.timeline.calls_between(failure.call):
         words = call.command.words
         fresh = [word for word in words if word not in failed.words]
         is_kin = call.command.program == failed.program or (len(words) > 1 and words[1:] == failed.words[1:])
@@ -65,13 +73,13 @@ def is_of_one_run(word: str, facts: Facts, instruction: Instruction, call: Call)
     """Whether a word belongs to this run's task or machine, and not in a skill."""
     if is_flag(word) or PLACEHOLDER.search(word) or names(instruction.source.document.source, [word]):
         return False
-    return bool(_OF_ONE_RUN.search(word)) or names(facts.asked(call), [word])
+    return bool(_OF_ONE_RUN.search(word)) or names(facts.timeline.asked(call), [word])
 
 
 def replacement(facts: Facts, instruction: Instruction, first: int, last: int, new: str) -> Replace:
     """Put `new` for the command's words from `first` to `last`, in the least span that is safe.
 
-    The editor repeats the edit wherever the span recurs, so it grows until it recurs only as the same mistake.
+    The editor repeats the edit wherever the span recurs, so the span has to be wrong wherever it does.
     """
     command = instruction.command
     start, end = command.spans[first][0], command.spans[last][1]
@@ -94,7 +102,7 @@ def _recurs_elsewhere(facts: Facts, instruction: Instruction, span: str) -> bool
 
 
 def _hunks(failure: Failure, call: Call) -> Iterator[_Hunk]:
-    """The differences, but for those in the agent's own words: its additions and its values for placeholders."""
+    """The differences, less the agent's own additions and its values for placeholders."""
     pairs, wanted = failure.match.pairs, failure.instruction.command.words
     words = call.command.words
     for tag, low, high, first, last in SequenceMatcher(None, failure.call.command.words, words).get_opcodes():
@@ -115,15 +123,11 @@ def _variant(facts: Facts, failure: Failure, call: Call, hunks: list[_Hunk]) -> 
     removed = [word for hunk in hunks for word in command.words[hunk.start : hunk.end]]
     added = [call.command.words[index] for hunk in hunks for index in hunk.new]
     kept = len(command.words) - len(removed)
-    is_other_job = (
-        command.words[1:2] == tuple(removed[:1])
-        and removed
-        and not is_flag(removed[0])
-        and any(map(is_flag, removed))
-    )
+    swaps_subcommand = len(removed) > 1 and removed[0] == command.words[1] and not is_flag(removed[0])
+    is_other_job = swaps_subcommand and any(map(is_flag, removed))
     if is_other_job or len(removed) > min(kept + 1, 3) or len(added) > min(kept + 2, 4):
         return None
-    text, spans = command.text, [*command.spans, (len(command.text), len(command.text))]
+    text, spans = command.text, [*command.spans, command.spans[-1]]
     is_general = True
     for hunk in sorted(hunks, key=lambda hunk: hunk[:2], reverse=True):
         new = _written(facts, failure, call, hunk)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from skillmend.judge.builtin import defects, lapses, recoveries
-from skillmend.judge.builtin.answers import Answer, code, failed, needs_model, noise
+from skillmend.judge.builtin.answers import Answer, needs_model
 from skillmend.judge.builtin.facts import Facts, Failure
+from skillmend.judge.builtin.wording import code, names
 
 Row = Callable[[Facts, Failure], Answer | None]
 
@@ -12,75 +13,67 @@ Row = Callable[[Facts, Failure], Answer | None]
 def _unattributed(facts: Facts, failure: Failure) -> Answer | None:
     if failure.call.result != "unclear":
         return None
-    subject = (
-        f"step {failure.call.step.number} failed in a chain with a command of {failure.instruction.source}"
-    )
+    subject = f"step {failure.call.step.number} failed in a chain with {failure.instruction.source}"
     return needs_model(subject, "the output does not say which command it was")
 
 
-def _environment(facts: Facts, failure: Failure) -> Answer | None:
-    line = failure.saying("environment")
-    return (
-        noise(failure, f"the machine lacks a tool, a right or a credential ({code(line.quote)})")
-        if line
-        else None
-    )
+def _noise(kind: str, reason: str) -> Row:
+    def row(facts: Facts, failure: Failure) -> Answer | None:
+        line = failure.saying(kind)
+        return f"Noise: {failure}, but {reason} ({code(line.quote)})." if line else None
+
+    return row
 
 
 def _not_as_written(facts: Facts, failure: Failure) -> Answer | None:
     """Only a run that kept to the skill can show it to be wrong."""
+    instruction = failure.instruction
     if not failure.match.followed:
-        return needs_model(
-            failed(failure), "it differs from the rule, but the error does not point to the difference"
-        )
+        return needs_model(str(failure), "it differs from the rule, but the error does not point to that")
+    if failure.saying("transient"):
+        return None
     for departure in facts.departures:
         skipped = departure.instruction
-        matters = skipped.stance == "required" and not skipped.only_looks and not failure.saying("transient")
-        if matters and skipped.precedes(failure.instruction):
-            return needs_model(f"{failed(failure)}, and {lapses.describe(departure)}", "nothing ties the two")
+        if skipped.stance == "required" and not skipped.only_looks and skipped.precedes(instruction):
+            return needs_model(f"{failure}, and {departure}", "nothing ties the two")
+    move = facts.timeline.last_cd(failure.call)
+    if move and not names(instruction.source.document.source, [move.command.text]):
+        return needs_model(str(failure), f"the agent had left the skill's folder at step {move.step.number}")
     return None
 
 
-def _retried(facts: Facts, failure: Failure) -> Answer | None:
-    if not failure.retry:
-        return None
-    step = failure.retry.step.number
-    changes = facts.changes(failure.call, failure.retry)
-    if changes and not failure.saying("transient", "outage"):
-        return needs_model(
-            f"{failed(failure)} and passed at step {step}", f"step {changes[0]} changed something"
-        )
-    return noise(failure, f"the same command passed at step {step}")
-
-
-def _worked_before(facts: Facts, failure: Failure) -> Answer | None:
-    return noise(failure, "the same command had passed earlier in the run") if failure.passed_before else None
-
-
-def _transient(facts: Facts, failure: Failure) -> Answer | None:
-    line = failure.saying("transient", "outage")
-    return noise(failure, f"the error is of a passing kind ({code(line.quote)})") if line else None
+def _intermittent(facts: Facts, failure: Failure) -> Answer | None:
+    """A command that also passes as written is not wrong."""
+    if failure.retry:
+        subject = f"{failure} and passed unchanged at step {failure.retry.step.number}"
+        changes = facts.timeline.changes(failure.call, failure.retry)
+        if not changes or failure.saying("transient", "outage"):
+            return f"Noise: {subject}."
+        return needs_model(subject, f"step {changes[0]} may be what made the difference")
+    if failure.passed_before and not failure.saying("transient", "outage"):
+        return needs_model(f"{failure}, though it had passed earlier", "something changed in between")
+    return None
 
 
 TABLE: tuple[Row, ...] = (
     defects.rejected,
     lapses.departed,
     _unattributed,
-    _environment,
+    _noise("environment", "the machine lacks a tool, a right or a credential"),
     defects.crashed,
     _not_as_written,
     recoveries.recovered,
-    _retried,
-    _worked_before,
+    _intermittent,
     defects.contradicted,
     defects.cut_short,
-    _transient,
+    _noise("outage", "a service was down"),
+    _noise("transient", "the error is of a passing kind"),
     defects.replaced,
-    defects.dangling,
+    defects.persistent,
 )
 
 
 def decide(facts: Facts, failure: Failure) -> Answer:
     answers = (row(facts, failure) for row in TABLE)
     doubt = f"its error ({code(failure.evidence.quote)}) does not point to the rule"
-    return next(filter(None, answers), needs_model(failed(failure), doubt))
+    return next(filter(None, answers), needs_model(str(failure), doubt))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from skillmend.judge.builtin.shell import is_flag
-from skillmend.text import Language
+from skillmend.text import Language, clip, collapse
 
 
 @cache
@@ -43,6 +43,11 @@ def prevents(step: str, symptom: str) -> bool:
 
 def write(name: str, language: Language, **values: str) -> str:
     return str(_data()["writes"][language][name]).format(**values)
+
+
+def code(text: str) -> str:
+    """The text as a short code span, for a note."""
+    return f"`{clip(collapse(text).replace('`', ''), 100)}`"
 
 
 def terms(text: str) -> set[str]:
