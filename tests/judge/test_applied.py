@@ -112,6 +112,13 @@ def test_a_rule_that_changed_since_the_run_is_explained(now, note):
     assert note in notes[0]
 
 
+@pytest.mark.parametrize("hole", ["{{question}}", "[redacted]"])
+def test_a_bare_placeholder_in_the_agents_copy_does_not_pass_for_a_changed_rule(hole):
+    skill = f"{SKILL}\n{hole}\n"
+    _, notes = build_case(run_of(seen=skill), catalog_of(skill.replace("Friday", "Monday")))
+    assert "has changed since the run" in notes[0]
+
+
 @pytest.mark.parametrize(
     ("skill", "seen"),
     [

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from skillmend.cli.lint import current_base
+from skillmend.cli.lint import _current_base
 from skillmend.cli.options import choose_one, json_option
 from skillmend.cli.output import annotate, append_summary, inert, print_json, styled
 from skillmend.config import SETTINGS_PATH, settings_of
@@ -77,7 +77,7 @@ def gate_event(event: dict[str, Any]) -> int:
         return _skip("There is no pull request to score.")
     git = _repository()
     head = git.resolve((pull.get("head") or {}).get("sha") or "HEAD")
-    target = current_base(git, pull.get("base") or {}, head)
+    target = _current_base(git, pull.get("base") or {}, head)
     settings = settings_of(git.tree(target))
     sides = Sides(git, git.merge_base(target, head), head)
     edits = [edit for edit in sides.body_edits(settings) if settings.gate_all or edit.effect]

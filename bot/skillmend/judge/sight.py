@@ -39,8 +39,11 @@ class Sight:
             return True
         redacted = self._run.redact(rule.text)
         ours = collapse(redacted)
+        template = _HOLE.split(ours)
         return self._has_lines(redacted) or any(
-            _fits(ours, seen) or _fits(seen, ours) for seen in self._rules
+            # The log may have been redacted by another hand, which took out more than we do.
+            _fits(template, seen) or (seen != MARK and _fits(seen.split(MARK), ours))
+            for seen in self._rules
         )
 
     @cached_property
@@ -117,18 +120,15 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[A-Za-z0-9_]+|[^\W\x00-\x7f]", text))
 
 
-def _fits(template: str, text: str) -> bool:
-    """Whether the text is the template with its holes filled."""
-    first, *rest = (piece.strip() for piece in _HOLE.sub("\0", template).split("\0"))
-    if not rest:
-        return template == text
-    *middle, last = rest
-    if template == MARK or not text.startswith(first):
-        return False
+def _fits(pieces: list[str], text: str) -> bool:
+    """Whether the text is these pieces in order, with anything between them."""
+    if len(pieces) == 1:
+        return pieces[0] == text
+    first, *middle, last = (piece.strip() for piece in pieces)
     position = len(first)
     for piece in middle:
         position = text.find(piece, position)
         if position < 0:
             return False
         position += len(piece)
-    return text.endswith(last, position)
+    return text.startswith(first) and text.endswith(last, position)
