@@ -7,6 +7,7 @@ pattern starts at a literal or a word's first character and never backtracks, wh
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 MARK = "[redacted]"
@@ -144,7 +145,14 @@ class _Rule(NamedTuple):
     pattern: str
     replace: Callable[[re.Match[str]], str] = _credential
     sign: str = ""
-    """A quick pattern that the lower-cased text matches if `pattern` can match."""
+    """For a slow pattern, a quick one that picks out the lines, in lower case, on which it could match."""
+
+    def apply(self, text: str) -> str:
+        replaced = partial(re.compile(self.pattern).sub, self.replace)
+        if not self.sign:
+            return replaced(text)
+        shows = re.compile(self.sign).search
+        return "\n".join([replaced(line) if shows(line.lower()) else line for line in text.split("\n")])
 
 
 _NAME_ENDINGS = (
@@ -242,9 +250,7 @@ class Redactor:
             text = text.replace(value, MARK)
         lowered = text.lower()
         for rule in dict.fromkeys([rule for hint, rule in _HINTED if hint in lowered]):
-            # A search that ignores case is many times slower than one of lower-cased text.
-            if not rule.sign or re.search(rule.sign, lowered):
-                text = re.sub(rule.pattern, rule.replace, text)
+            text = rule.apply(text)
         for pattern in self._patterns:
             text = MARK.join(pattern.sub(lambda match: match[0] and MARK, part) for part in text.split(MARK))
         return text

@@ -165,6 +165,35 @@ def test_terminal_text_shows_calls_but_cannot_prove_a_skipped_step():
     assert (failed.text(), failed.output(), failed.exit_code) == (COMMAND, ERROR, 2)
 
 
+def test_a_command_that_the_terminal_clipped_is_not_a_shell_step():
+    (step,) = read("● Bash(shipit build --pro…)\n  ⎿  built\n").steps
+    assert (step.is_shell, step.text()) == (False, "shipit build --pro…")
+
+
+def test_spans_of_the_sdks_exporter_give_messages_and_errors():
+    def said(role, text):
+        return json.dumps([{"role": role, "parts": [{"type": "text", "content": text}]}])
+
+    chat = {
+        "gen_ai.input.messages": said("user", "Go."),
+        "gen_ai.output.messages": said("assistant", "On it."),
+    }
+    tool = {"gen_ai.tool.name": "deploy", "gen_ai.skill.name": "release"}
+    spans = [
+        {"name": "chat", "start_time": "1", "context": {}, "attributes": chat},
+        {"name": "execute_tool", "start_time": "2", "context": {}, "attributes": tool},
+        {
+            "name": "execute_tool push",
+            "start_time": "3",
+            "attributes": {},
+            "status": {"status_code": "ERROR"},
+        },
+    ]
+    run = read(spans)
+    assert [step.tool or step.text() for step in run.steps] == ["Go.", "On it.", "deploy", "push"]
+    assert (run.skills[0].name, run.tool_errors, run.shows_every_call) == ("release", 1, False)
+
+
 def test_a_file_with_one_conversation_a_line_is_a_batch():
     lines = [{"messages": chat_call("bash", {"command": f"make {n}"}, "ok"), "reward": n} for n in (0, 1)]
     assert [(run.name, run.outcome) for run in results(lines)] == [("log", "failure"), ("log (2)", "success")]

@@ -12,6 +12,7 @@ LINES = SKILL.splitlines(keepends=True)
         f"cat {PATH}",
         f"cd {FOLDER} && cat SKILL.md",
         "cat SKILL.md",
+        "cat $folder/SKILL.md",
         f"nl -ba '{PATH}' | sed -n '1,200p'",
         f"pwd; cat {PATH} 2>/dev/null",
         r'Get-Content -Raw "C:\app\skills\release\SKILL.md"',
@@ -36,6 +37,7 @@ def test_printing_a_skill_reads_it(command):
         shell(f"cat > {PATH} <<EOF\n{SKILL}EOF"),
         shell(f"cat {PATH}", "cat: SKILL.md: Permission denied", 1),
         shell(f"cat {PATH} || true", f"cat: {PATH}: No such file or directory"),
+        load_skill()[:1],
         shell("cat notes", f"Base directory for this skill: {FOLDER}\n\n{BODY}"),
         [row("user", f"What does 'Base directory for this skill: {FOLDER}' mean?")],
         [*call("Write", {"file_path": PATH, "content": SKILL}), *call("Read", {"file_path": PATH}, SKILL)],
@@ -88,6 +90,26 @@ def test_arguments_are_not_part_of_the_skill():
 def test_a_read_is_partial_until_its_pieces_cover_the_file(spans, partial):
     rows = [each for a, b in spans for each in shell(f"sed -n '{a},{b}p' {PATH}", "".join(LINES[a - 1 : b]))]
     assert read(rows).skills[0].is_partial("SKILL.md") is partial
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        f"● Read({PATH})\n  ⎿  Read 8 lines\n",
+        f"● Bash(cat {PATH})\n  ⎿  ---\n     name: release\n     … +6 lines\n",
+        call("Read", {"file_path": PATH}, ""),
+        call("activate_skill", {"name": "release"}, "Skill **release** activated.\n\nIt has:\n\n- notes.md"),
+    ],
+)
+def test_a_summary_is_not_taken_for_the_text_that_the_agent_saw(log):
+    assert [(load.name, load.seen("SKILL.md")) for load in read(log).skills] == [("release", None)]
+
+
+def test_a_forked_skills_steps_are_not_in_the_log():
+    run = read(
+        call("Skill", {"skill": "release"}, 'Skill "release" completed (forked execution).\n\nResult:\nok')
+    )
+    assert (run.skills[0].seen("SKILL.md"), run.shows_every_call) == (None, False)
 
 
 def test_a_truncated_read_is_partial():

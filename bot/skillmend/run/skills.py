@@ -16,6 +16,12 @@ MAIN = "SKILL.md"
 _MARKDOWN = re.compile(rb"\.md\b")
 _MAIN_FILE = re.compile(rb"(?i)skill\.md")
 _FRONTMATTER_NAME = r"""(?m)^---\n(?:(?!---).*\n){0,20}?name: *["']?([^\s"']+)"""
+_UNKNOWN_SKILL = r"(?i)(?:error: )?(?:unknown skill|skill \S+ not found)"
+# What some logs hold in place of a file's or skill's text.
+_NOT_THE_TEXT = (
+    r"Launching skill|Successfully loaded|Skill \S+ (?:loaded|activated|completed)|Read \d+ lines"
+    r"|File unchanged since|\[Old tool result|(?:.*\n){0,20}… \+\d+ lines|\s*\Z"
+)
 
 
 class _Found(msgspec.Struct):
@@ -75,7 +81,8 @@ class _Detector:
 
     def _see_call(self, entry: Entry) -> None:
         if kind_by_name(entry.tool) == "skill":
-            self._see_skill_tool(entry)
+            if entry.answered:
+                self._see_skill_tool(entry)
             return
         raw = (
             entry.raw_input
@@ -98,11 +105,7 @@ class _Detector:
             string(first(arguments, "skill", "name", "skill_name", "skillName", "command") or arguments)
         )
         output = entry.output
-        if (
-            entry.has_error
-            or entry.refused
-            or re.match(r"""(?i)(?:error: )?(?:unknown skill|skill \S+ not found)""", output)
-        ):
+        if entry.has_error or entry.refused or re.match(_UNKNOWN_SKILL, output):
             self.failed.append(name)
             return
         # Hermes answers with JSON; a runtime that only acknowledges the call injects the text later.
@@ -113,7 +116,7 @@ class _Detector:
         else:
             skill = split_skill(output)[0] or SkillText(name, body=text)
             self._load(skill._replace(name=name or skill.name), entry.number)
-        entry.shows_skill = text is not None
+        entry.shows_skill = not re.match(_NOT_THE_TEXT, text or "")
 
     def _load(self, skill: SkillText, step: int) -> None:
         name = skill_name(skill.name or skill.location)
@@ -137,15 +140,14 @@ class _Detector:
             return
         text = file_text(entry.output)
         declared = re.search(_FRONTMATTER_NAME, text)
-        missing = f"{posixpath.basename(read.path)}: No such file" in text
-        if not text.strip() or ((entry.has_error or missing) and (read.alone or not declared)):
+        failed = entry.has_error or f"{posixpath.basename(read.path)}: No such file" in text
+        # In a chain of commands, the failure may be another's.
+        if (failed and (read.alone or not declared)) or (entry.kind == "shell" and not text.strip()):
             return
         if is_main:
-            name = skill_name(read.path)
-            if (
-                not re.fullmatch(r"\w[\w. -]*", name)
-                or "$" in posixpath.dirname(read.path).rpartition("/")[2]
-            ):
+            name = posixpath.basename(_folder_of(read.path))
+            # The path may be relative to the skill's own folder, or hold a variable.
+            if not re.fullmatch(r"\w[\w. -]*", name):
                 name = declared[1] if declared else ""
             if not name or name in self._written_skills:
                 return
@@ -168,7 +170,8 @@ class _Detector:
     @staticmethod
     def _note(found: _Found, file: str, step: int, read: Read, text: str) -> None:
         found.files.setdefault(file, step)
-        found.reads.setdefault(file, []).append((read, text))
+        if not re.match(_NOT_THE_TEXT, text):
+            found.reads.setdefault(file, []).append((read, text))
 
     def _drop_subject_matter(self) -> None:
         """An agent whose runtime loads its skills did not apply one that it only opened to write about."""

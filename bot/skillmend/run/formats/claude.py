@@ -1,5 +1,6 @@
 """Claude Code: session files, `--output-format stream-json`, and claude-code-action's array."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -11,6 +12,9 @@ from skillmend.run.record import Record
 from skillmend.run.results import Result, claude_error
 from skillmend.run.rows import Rows
 from skillmend.run.values import NULL, decode, each, string, text_of
+
+# Such a skill runs in a sub-agent of its own.
+_FORKED = re.compile(rb'"Skill \S+ completed \(forked execution\)')
 
 
 class _Block(msgspec.Struct, gc=False):
@@ -87,6 +91,8 @@ def _read_result(record: Record, block: _Block) -> None:
         record.result(block.tool_use_id, claude_error(text) or Result(text), is_error=True)
     else:
         record.lazy_result(block.tool_use_id, partial(_text, block.content))
+        if _FORKED.match(block.content):
+            record.shows_every_call = False
 
 
 def _text(content: msgspec.Raw) -> str:

@@ -32,6 +32,9 @@ def _read_turn(record: Record, head: str, output: str) -> None:
     if call:
         # A long input is wrapped to the window, under a deeper indent.
         entry = record.call(_TOOLS.get(call[1], call[1]), re.sub(r"\n {2,}", " ", call[2]))
+        if call[2].endswith("…"):
+            # Half a command must not be taken for a variant of the whole.
+            entry.known_kind, entry.known_input = "other", entry.input
     elif output and not interrupted:
         entry = record.call("tool", head)
     else:
