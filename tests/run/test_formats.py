@@ -206,8 +206,9 @@ def test_a_saved_chat_may_name_its_skills_and_outcome_and_the_reporter_outranks_
     assert (overruled.named_skills, overruled.outcome) == (("other",), "success")
 
 
-def test_a_misspelt_field_of_the_plain_form_is_named():
+def test_a_wrong_field_of_the_plain_form_is_named():
     assert "exitcode" in refusal({"steps": [{"command": "make", "exitcode": 2}]})
+    assert "exit_code" in refusal({"steps": [{"command": "make", "exit_code": 10**30}]})
 
 
 @pytest.fixture

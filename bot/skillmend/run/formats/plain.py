@@ -1,6 +1,6 @@
 """skillmend's own JSON form, for home-made agents. Being written by hand, it is checked strictly."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -18,7 +18,7 @@ class _Step(msgspec.Struct, forbid_unknown_fields=True):
     tool: str | None = None
     input: Any = None
     output: Any = None
-    exit_code: int | None = None
+    exit_code: Annotated[int, msgspec.Meta(gt=-(2**32), lt=2**32)] | None = None
     error: bool = False
 
 
