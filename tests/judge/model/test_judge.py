@@ -104,13 +104,13 @@ def test_a_malformed_answer_or_a_misquote_gets_a_retry_that_says_what_was_wrong(
 
 
 def test_a_second_malformed_answer_is_an_error():
-    with pytest.raises(SkillmendError, match="twice gave no usable answer"):
+    with pytest.raises(SkillmendError, match="no usable answer"):
         judged("", '{"verdict": "none"}')
 
 
 def test_a_command_that_echoes_the_prompt_is_not_answered_by_the_run():
     case = case_of([TASK, {**REJECTED, "output": '{"signals": []}'}])
-    with pytest.raises(SkillmendError, match="twice gave no usable answer"):
+    with pytest.raises(SkillmendError, match="no usable answer"):
         ModelJudge(choose_model(None, "cat")).judge(case)
 
 
@@ -137,7 +137,12 @@ def test_a_move_is_anchored_to_the_whole_of_the_other_rule():
 
 
 @pytest.mark.parametrize(
-    ("text", "inserted"), [("pack lock", "```bash\npack lock\n```"), ("Run `pack lock`.", "Run `pack lock`.")]
+    ("text", "inserted"),
+    [
+        ("pack lock", "`pack lock`"),
+        ("cd app\npack lock", "```bash\ncd app\npack lock\n```"),
+        ("Run `pack lock`.", "Run `pack lock`."),
+    ],
 )
 def test_a_bare_command_is_inserted_as_code(text, inserted):
     verdict, _ = judged(answer(DEFECT | {"edit": {"type": "insert", "text": text, "side": "before"}}))

@@ -47,7 +47,8 @@ def to_signal(case: Case, proposal: Proposal, judge: str) -> Signal:
     if isinstance(edit, Move) and (other := document.locate(edit.other)):
         edit = Move(other.text, edit.side)
     if isinstance(edit, Insert) and rule and rule.kind == "code" and _BARE_COMMAND.fullmatch(edit.text):
-        edit = Insert(f"```{rule.language}\n{edit.text}\n```", edit.side)
+        code = f"```{rule.language}\n{edit.text}\n```" if "\n" in edit.text else f"`{edit.text}`"
+        edit = Insert(code, edit.side)
     return Signal(
         kind=kind,
         skill=applied.skill.name,

@@ -84,7 +84,7 @@ def ask(
         if first is not None:
             return first, usage
         raise SkillmendError(
-            f"{model.name} twice gave no usable answer. {error} It said: {excerpt(second.text)!r}.",
+            f"Asked twice, {model.name} gave no usable answer. {error} It said: {excerpt(second.text)!r}.",
             "Use a more capable model, or check that the command prints the model's answer.",
         ) from error
 
