@@ -1,7 +1,9 @@
 import pytest
 
+from skillmend.judge.applied import build_case
 from skillmend.judge.case import Verdict
 from skillmend.judge.verify import verify
+from skillmend.run.load import read_runs
 from skillmend.signal import Add, Anchor, Delete, Evidence, Insert, Kind, Move, Remind, Replace
 from tests.judge.cases import (
     REJECTED,
@@ -11,6 +13,7 @@ from tests.judge.cases import (
     TASK,
     WORKED,
     case_of,
+    catalog_of,
     defect,
     lapse,
     reading,
@@ -172,6 +175,18 @@ def test_only_an_omission_needs_a_log_that_shows_every_call():
 def test_a_reporters_opinion_that_the_log_does_not_show_is_held():
     case = case_of(report="I think the build flag is outdated.")
     assert "Only the report" in kept(case, defect(case, evidence=(Evidence(0, "flag is outdated"),))).hold
+
+
+def test_a_lone_word_is_too_little_evidence():
+    case = case_of()
+    assert "could stand in any run" in kept(case, defect(case, evidence=(Evidence(2, "error"),))).hold
+
+
+def test_a_report_with_a_pasted_command_and_error_is_evidence():
+    report = "It broke:\n\n```\n$ pack build --out dist\nerror: unknown option --out, use --into\n```\n"
+    [run] = read_runs([], report=report, skills=["ship"])
+    case, _ = build_case(run, catalog_of())
+    assert kept(case, defect(case, evidence=(Evidence(0, "unknown option --out"),))).hold == ""
 
 
 def test_a_failure_that_passes_on_a_plain_retry_may_be_random():

@@ -13,7 +13,7 @@ from skillmend.text import collapse
 
 REPORT = 0
 _MAX_QUOTE = 400
-_MIN_DISTINCTIVE = 8
+MIN_DISTINCTIVE = 8
 _JOINTS = re.compile(rf"{CUT.pattern}|(?m:^\s*result:$)|…|\.{{3}}|\n")
 
 
@@ -60,7 +60,7 @@ class Record:
 
     def _places(self, cited: int, quote: str) -> list[int]:
         """The cited step, then the others by distance. A word or two would be found anywhere."""
-        if len(quote.encode()) < _MIN_DISTINCTIVE:
+        if len(quote.encode()) < MIN_DISTINCTIVE:
             return [cited] if cited in self._numbers else []
         return self._by_distance(cited)
 

@@ -9,7 +9,7 @@ import re
 from msgspec.structs import replace
 
 from skillmend.judge.case import Applied, Case, Verdict
-from skillmend.judge.evidence import REPORT, Record
+from skillmend.judge.evidence import MIN_DISTINCTIVE, REPORT, Record
 from skillmend.judge.fixes import bounded, fix_doubt
 from skillmend.judge.sight import Sight
 from skillmend.run.model import Outcome
@@ -152,6 +152,8 @@ def _doubt(record: Record, signal: Signal, evidence: tuple[Evidence, ...]) -> st
     omitted = any(piece.shows == "omission" for piece in signal.evidence)
     if signal.kind is Kind.EXECUTION_LAPSE and omitted and not run.shows_every_call:
         return "This log does not show every call, so it cannot prove a step was skipped. A full log would."
+    if sum(len(piece.quote.encode()) for piece in evidence) < MIN_DISTINCTIVE:
+        return "Its evidence is a word that could stand in any run. A run that shows more would release it."
     has_calls = any(step.role == "tool" for step in run.steps)
     only_reported = all(piece.step == REPORT for piece in evidence)
     if has_calls and only_reported and not any(s.contains(p.quote) for p in evidence for s in run.steps):

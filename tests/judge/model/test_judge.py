@@ -10,7 +10,7 @@ from skillmend.judge.model.backends import choose_model
 from skillmend.judge.model.judge import ModelJudge
 from skillmend.judge.verify import verify
 from skillmend.signal import Add, Kind, Move, Replace
-from tests.judge.cases import REJECTED, STALE_LOCK, TASK, WORKED, case_of
+from tests.judge.cases import REJECTED, SKILL, STALE_LOCK, TASK, WORKED, case_of
 from tests.judge.model.fakes import ScriptedModel
 
 DEFECT = {
@@ -147,6 +147,16 @@ def test_a_move_is_anchored_to_the_whole_of_the_other_rule():
 def test_a_bare_command_is_inserted_as_code(text, inserted):
     verdict, _ = judged(answer(DEFECT | {"edit": {"type": "insert", "text": text, "side": "before"}}))
     assert verdict.signals[0].edit.text == inserted
+
+
+def test_a_rule_that_the_model_saw_redacted_can_still_be_fixed_and_reminded_of():
+    skill = SKILL.replace("--out dist", "--out dist --to ops@corp.io").replace("every time", "as ops@corp.io")
+    fix = {"type": "replace", "old": "--out dist --to [redacted]", "new": "--into dist --to [redacted]"}
+    remind = REMINDER | {"quote": "`pack lock`, as [redacted]."}
+    verdict, _ = judged(answer(DEFECT | {"edit": fix}, LAPSE | {"edit": remind}), case=case_of(skill=skill))
+    fixed, reminded = verdict.signals
+    assert (fixed.edit.new, fixed.hold) == ("--into dist --to ops@corp.io", "")
+    assert reminded.edit.quote.endswith("as ops@corp.io.")
 
 
 def test_a_discovery_has_no_rule():

@@ -7,10 +7,11 @@ import msgspec
 
 from skillmend.judge.case import Applied, Case
 from skillmend.judge.verify import Unsupported, check_edit
+from skillmend.redact import MARK
 from skillmend.run.model import Outcome
 from skillmend.signal import Edit, Evidence, Insert, Kind, Move, Remind, Replace, Signal
 from skillmend.skill.document import Document, Rule
-from skillmend.text import clip, collapse
+from skillmend.text import clip, collapse, quote_pattern
 
 # Beside a code block, a model may give the step as code, where the editor takes Markdown.
 _BARE_COMMAND = re.compile(r"[a-z./][^`\u0080-\U0010ffff]*(?<![\w)][.:])")
@@ -40,6 +41,7 @@ def to_signal(case: Case, proposal: Proposal, judge: str) -> Signal:
     applied = applied_skill(case, proposal.skill)
     named = [one for one in applied.documents if one.file == proposal.file]
     documents = [*named, *(one for one in applied.documents if one not in named)]
+    proposal = msgspec.structs.replace(proposal, edit=_unredacted(proposal.edit, documents))
     document, rule = (documents[0], None) if kind is Kind.DISCOVERY else _rule(documents, proposal)
     script = _script(applied, proposal.script or "") if kind is Kind.SKILL_DEFECT else ""
     edit = None if script else proposal.edit
@@ -77,13 +79,30 @@ def applied_skill(case: Case, name: str) -> Applied:
 
 def _rule(documents: list[Document], proposal: Proposal) -> tuple[Document, Rule]:
     """The words find the rule, first those that the edit works on; the number only breaks ties."""
-    edit = proposal.edit
-    worked_on = edit.old if isinstance(edit, Replace) else edit.quote if isinstance(edit, Remind) else ""
     for document in documents:
-        for quote in filter(None, (collapse(worked_on), collapse(proposal.quote or ""))):
+        for quote in filter(None, (collapse(_worked_on(proposal.edit)), collapse(proposal.quote or ""))):
             if rule := document.locate(quote, proposal.rule):
                 return document, rule
     raise Unsupported("the words that it quotes are not in exactly one rule of the skill.")
+
+
+def _unredacted(edit: Edit | None, documents: list[Document]) -> Edit | None:
+    """The model saw the rules redacted. Where it quotes a mark, put back what the rule says there."""
+    quote = _worked_on(edit)
+    if MARK not in quote:
+        return edit
+    pattern = re.compile(quote_pattern(quote).pattern.replace(re.escape(MARK), r"([^\s`/]+)"))
+    found = next(filter(None, (pattern.search(rule.text) for one in documents for rule in one.rules)), None)
+    if found and isinstance(edit, Remind):
+        return msgspec.structs.replace(edit, quote=found[0])
+    if found and isinstance(edit, Replace):
+        values = iter(found.groups())
+        return Replace(found[0], re.sub(re.escape(MARK), lambda _: next(values, MARK), edit.new))
+    return edit
+
+
+def _worked_on(edit: Edit | None) -> str:
+    return edit.old if isinstance(edit, Replace) else edit.quote if isinstance(edit, Remind) else ""
 
 
 def _script(applied: Applied, path: str) -> str:
