@@ -128,9 +128,9 @@ def _effect(commit: _Commit, earlier: dict[str, tuple[str, bool]]) -> tuple[str,
     for sha in re.findall(r"^This reverts commit (\w+)", commit.message, re.MULTILINE)[-1:]:
         if sha in earlier and not commit.is_merge:
             return earlier[sha][0], not earlier[sha][1]
-    branch = re.search(r"skillmend/[^\s'\"]+", commit.subject)
+    branch = re.search(r"\bMerge .*?(skillmend/[^\s'\"]+)", commit.subject)
     declared = [
-        *declared_by_branch(branch[0] if branch else ""),
+        *declared_by_branch(branch[1] if branch else ""),
         *declared_by_commit(commit.message),
         *declared_by_body(commit.message),
     ]

@@ -4,8 +4,22 @@ import itertools
 import json
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from skillmend.config import Settings
+from skillmend.evolve import evolve
+from skillmend.findings import Findings
+from skillmend.github.ledger import Origin
+from skillmend.github.publish import publish
 from skillmend.github.store import Store
+from skillmend.github.survey import Target
+from skillmend.github.tip import Tip
+from skillmend.judge.builtin import BuiltinJudge
+from skillmend.mend import decide
+from skillmend.signal import Evidence
+from skillmend.skill.catalog import Catalog
 from tests.github.fake import BOT
+from tests.support import tree_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SKILL = "skills/publish-docs/SKILL.md"
@@ -13,8 +27,21 @@ SOURCE = (EXAMPLES / SKILL).read_text()
 SETTINGS = ".github/skillmend.toml"
 
 
+# Each edits another rule, and no two touch.
+FIXES = [
+    "fix: rule 3 'api-pages' → api-docs",
+    "fix: rule 5 '--out' → --site-dir",
+    "fix: rule 7 '--version' → --release",
+    "fix: rule 10 'sitegen serve' → sitegen preview",
+]
+REMINDERS = [
+    "remind: rule 3 'make api-pages' must not be skipped in Publishing. What happened: built first",
+    "remind: rule 8 'Give the user the address' must not be skipped in Replies. What happened: said nothing",
+]
+
+
 def example(name, *replacements):
-    """A run's log. Any replacement makes it a different run."""
+    """A run's log, with some of its text replaced."""
     log = (EXAMPLES / "runs" / f"{name}.jsonl").read_text()
     for old, new in replacements:
         assert old in log
@@ -93,6 +120,39 @@ class World:
         env = {"SKILLMEND_RUNS": str(folder), "SKILLMEND_OUTCOME": "failure", "GITHUB_RUN_ID": run_id}
         return self.act("schedule", {"repository": self.home.json}, env=env, **options)
 
+    def finding(self, feedback, *runs, **fields):
+        """What a judge would find in these runs, given as a feedback line."""
+        catalog = Catalog(tree_of({SKILL: self.repo.read(SKILL)}))
+        signal = evolve(catalog, catalog.skills[0], feedback, Settings()).signal
+        fields = {"evidence": (Evidence(3, "it failed"),), "why": "So it was.", "judge": "test", **fields}
+        return decide(catalog.tree, replace(signal, runs=runs or ("run",), **fields), Settings())
+
+    def publish(self, *findings, issue=1, **settings):
+        """Publishes without the action, which is quicker and can run in a thread. Gives the states."""
+        client = self.github.client()
+        client.learn(self.repo.json)
+        target = Target(client, Settings(**settings), Tip(client, None, None), None)
+        origin = Origin(
+            f"issue {issue}", f"#{issue}", len({run for one in findings for run in one.signal.runs})
+        )
+        return [one.state for one in publish(target, Findings(findings=findings), origin).published]
+
+    def judge_with(self, change):
+        """Makes the built-in judge pass each signal through `change`."""
+        judge = BuiltinJudge.judge
+
+        def changed(self, case):
+            verdict = judge(self, case)
+            return replace(verdict, signals=tuple(map(change, verdict.signals)))
+
+        self._monkeypatch.setattr(BuiltinJudge, "judge", changed)
+
+    def forget(self):
+        """Back to a repository in which the bot has never run."""
+        self.repo.issues.clear()
+        for name in {*self.repo.refs()} - {"heads/main"}:
+            self.repo.set_ref(name, None)
+
     def said(self, issue):
         """The bot's one comment."""
         (comment,) = (one for one in self.home.comments_on(issue["number"]) if one["user"]["login"] == BOT)
@@ -108,3 +168,8 @@ class World:
 
     def text_of(self, pull):
         return self.repo.read(SKILL, pull["head"]["sha"])
+
+
+def other_run(name, number=1):
+    """The same story in a different run."""
+    return example(name, ('"sessionId": "', f'"sessionId": "{number}'))

@@ -56,7 +56,7 @@ def _check(name: str, event: dict[str, Any]) -> int:
     if action_input("JOB") == "gate":
         from skillmend.cli.gate import gate_event
 
-        return gate_event(name, event)
+        return gate_event(event)
     from skillmend.cli.lint import lint_event
 
     return lint_event(name, event)

@@ -54,12 +54,14 @@ def sightings(step: Step) -> str:
     signal = record.signal
     links = list(dict.fromkeys(one.link for one in record.sightings if one.link))[-_MAX_LISTED:]
     sentences = (
-        say(language, "requested") if any(one.requested for one in record.sightings) else "",
+        say(language, "requested") if record.is_requested else "",
         say(language, "seen", runs=frequency(len(signal.runs), record.judged, language))
         if signal.runs
         else "",
         say(language, "reported", links=", ".join(links) + " " * (language == "zh")) if links else "",
-        say(language, "judge", judge=code(clip(signal.judge, 100))) if signal.judge else "",
+        say(language, "judge", judge=code(clip(signal.judge, 100)))
+        if signal.runs and not record.is_requested
+        else "",
     )
     return section("seen", " ".join(filter(None, sentences)))
 

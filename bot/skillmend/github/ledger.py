@@ -98,12 +98,7 @@ class Record(msgspec.Struct, frozen=True):
             signal = old if keep_edit or self.is_requested else new.joined(old)
         sightings, runs = self.sightings, old.runs + fresh
         if is_news:
-            judged = origin.runs if self.is_from(origin) else origin.runs - len(new.runs) + len(fresh)
-            sightings += (
-                Sighting(
-                    origin.key, origin.link, len(fresh), judged, self._closed, not new.runs, self.is_merged
-                ),
-            )
+            sightings = self._with_sighting(origin, len(new.runs), len(fresh))
         if len(sightings) > _MAX_SIGHTINGS:
             sightings, runs = sightings[1:], runs[sightings[0].shown :]
         also_in = self.also_in if signal is old else finding.also_in
@@ -115,6 +110,15 @@ class Record(msgspec.Struct, frozen=True):
             replace(one, judged=origin.runs) if one.origin == origin.key else one for one in self.sightings
         )
         return replace(self, sightings=tuple(sightings))
+
+    def _with_sighting(self, origin: Origin, shown: int, fresh: int) -> tuple[Sighting, ...]:
+        # A run that an earlier issue has reported is not judged twice over.
+        judged = origin.runs if origin.shard or self.is_from(origin) else origin.runs - shown + fresh
+        sighting = Sighting(origin.key, origin.link, fresh, judged, self._closed, not shown, self.is_merged)
+        last = self.sightings[-1] if self.sightings else None
+        if last and (last.origin, last.after) == (sighting.origin, sighting.after):
+            return (*self.sightings[:-1], replace(sighting, shown=last.shown + fresh))
+        return (*self.sightings, sighting)
 
     @property
     def _closed(self) -> int:

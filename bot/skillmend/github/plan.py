@@ -10,7 +10,7 @@ from skillmend.signal import Add, Insert, Kind
 
 Action = Literal["create", "join", "rebuild", "withdraw", "skip"]
 Branch = Literal["fits", "stale", "hands off"]
-"""The branch of an open pull request. It is hands off with a person's commits, or in the merge queue."""
+"""The branch of an open pull request. Hands off: it has a person's commits or base, or is queued to merge."""
 
 
 class Step(NamedTuple):

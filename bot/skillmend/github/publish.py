@@ -154,7 +154,7 @@ def _published(task: Task, pull: Outcome | None) -> Published:
 def _withheld(finding: Finding) -> Finding:
     signal, edit = finding.signal, finding.signal.edit
     if isinstance(edit, Remind) and signal.runs:
-        words = (say(finding.language, f"withheld-{part}") for part in ("scenario", "deviation"))
+        words = (say(finding.language, f"plain-{part}") for part in ("scenario", "deviation"))
         edit = Remind(edit.quote, *words)
     evidence = tuple(replace(cited, quote="") for cited in signal.evidence)
     return replace(finding, signal=replace(signal, edit=edit, evidence=evidence, why=""))

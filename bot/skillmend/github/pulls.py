@@ -13,7 +13,7 @@ from skillmend.signal import Kind, Signal, declared_by_branch
 
 STATUS = "skill-lint"
 WITHDRAWN = "<!-- skillmend:withdrawn -->"
-_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_OUTSIDERS = ("NONE", "CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "FIRST_TIMER", "MANNEQUIN")
 
 
 class Pull(NamedTuple):
@@ -22,6 +22,7 @@ class Pull(NamedTuple):
     kind: Kind
     branch: str
     head: str
+    base: str
     title: str
     body: str
     labels: tuple[str, ...]
@@ -120,10 +121,11 @@ class Pulls:
 
     def _is_own(self, pull: PullRequest) -> bool:
         # A fork can have a branch of the same name, and anyone can open a pull request from one of ours.
-        source = pull.head.repo
-        if source is None or source.full_name.lower() != self._client.name.lower():
-            return False
-        return pull.author_association in _INSIDERS or self._client.is_own(pull.user)
+        name, head = self._client.name.lower(), pull.head
+        # A fork that has been deleted leaves only its owner's name, in the label.
+        owner = (head.label or "").rpartition(":")[0].lower()
+        is_here = head.repo.full_name.lower() == name if head.repo else owner in ("", name.partition("/")[0])
+        return is_here and (self._client.is_own(pull.user) or pull.author_association not in _OUTSIDERS)
 
 
 def _read(pull: PullRequest, kind: Kind, signal_id: str) -> Pull:
@@ -133,4 +135,6 @@ def _read(pull: PullRequest, kind: Kind, signal_id: str) -> Pull:
         state = "merged" if pull.merged_at else "withdrawn" if WITHDRAWN in body else "rejected"
     outcome = Outcome(pull.number, pull.html_url, state)
     labels = tuple(label.name for label in pull.labels or ())
-    return Pull(outcome, signal_id, kind, pull.head.ref, pull.head.sha, pull.title, body, labels)
+    return Pull(
+        outcome, signal_id, kind, pull.head.ref, pull.head.sha, pull.base.ref, pull.title, body, labels
+    )

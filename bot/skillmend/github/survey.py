@@ -15,7 +15,9 @@ from skillmend.github.ledger import Ledger, Origin, Record
 from skillmend.github.plan import Branch, Step, keeps_edit, plan
 from skillmend.github.pulls import Pull, Pulls
 from skillmend.github.tip import Tip
+from skillmend.github.wording import say
 from skillmend.mend import decide, decide_in
+from skillmend.signal import Remind
 from skillmend.skill.catalog import Catalog
 from skillmend.tree import Tree
 
@@ -96,7 +98,9 @@ class Survey:
         if built and not (known and known.stage == "open"):
             # The ledger did not see this one opened, so the commit has the last word on the edit.
             runs = known.signal.runs if known else built.signal.runs
-            record = replace(known or Record(built.signal), signal=replace(built.signal, runs=runs))
+            record = replace(
+                known or Record(built.signal), signal=replace(built.signal, runs=runs), stage="open"
+            )
         if not record:
             return None
         record = _seen(replace(record, pull=pull and pull.outcome), new, origin)
@@ -105,13 +109,24 @@ class Survey:
         )
 
     def _plan(self, record: Record, tree: Tree, open_pull: Pull | None, built: Built | None) -> Step:
-        finding = replace(decide(tree, record.signal, self._target.settings), also_in=record.also_in)
+        finding = replace(self._decide(tree, record), also_in=record.also_in)
+        record = replace(record, signal=finding.signal)
         if open_pull:
             return plan(record, finding, self._branch(open_pull, built, finding), has_room=True)
         step = plan(record, finding, None, has_room=True)
         return (
             step if step.action != "create" else plan(record, finding, None, has_room=self._has_room(record))
         )
+
+    def _decide(self, tree: Tree, record: Record) -> Finding:
+        signal, settings = record.signal, self._target.settings
+        finding = decide(tree, signal, settings)
+        if finding.change or record.stage not in ("open", "waiting") or not isinstance(signal.edit, Remind):
+            return finding
+        # The slip may name a command that the skill has since lost. The reminder is still due.
+        edit = replace(signal.edit, deviation=say(finding.language, "plain-deviation"))
+        plain = decide(tree, replace(signal, edit=edit), settings)
+        return plain if plain.change and not plain.repeats_reminder else finding
 
     def _accept(self, task: Task) -> Task:
         record = task.step.record
@@ -124,7 +139,7 @@ class Survey:
         return task
 
     def _branch(self, pull: Pull, built: Built | None, finding: Finding) -> Branch:
-        if not built:
+        if not built or pull.base != self._target.client.default_branch:
             return "hands off"
         change = finding.change
         if change and built.makes(change) and (built.has_base_of(change) or not self.pulls.conflicts(pull)):

@@ -5,6 +5,8 @@ import hashlib
 from functools import cached_property
 from typing import NamedTuple
 
+from github.Commit import Commit
+
 from skillmend.errors import SkillmendError
 from skillmend.git import Git
 from skillmend.github.client import Client, explained
@@ -28,11 +30,13 @@ class Tip:
 
     @property
     def commit(self) -> str:
-        return self._head[0]
+        return self._head.sha
 
     @property
     def tree(self) -> str:
-        return self._head[1]
+        if self._local:
+            return self._local.text("rev-parse", f"{self.commit}^{{tree}}")
+        return self._head.commit.tree.sha
 
     def read(self, path: str) -> bytes | None:
         if self._local:
@@ -59,10 +63,9 @@ class Tip:
         return self._listing[path].mode
 
     @cached_property
-    def _head(self) -> tuple[str, str]:
+    def _head(self) -> Commit:
         with explained("read the default branch", "contents: read"):
-            commit = self._client.repo.get_branch(self._client.default_branch).commit
-            return commit.sha, commit.commit.tree.sha
+            return self._client.repo.get_branch(self._client.default_branch).commit
 
     @cached_property
     def _local(self) -> Git | None:

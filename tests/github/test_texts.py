@@ -1,0 +1,100 @@
+"""What a maintainer reads."""
+
+import json
+import re
+from string import Formatter
+
+import pytest
+from msgspec.structs import replace
+
+from skillmend.findings import Findings
+from skillmend.github.markdown import sections
+from skillmend.github.wording import phrases
+from skillmend.signal import Evidence, declared_by_body
+from tests.github.test_markdown import PLANTED, assert_inert_as_plain_text, live_parts
+from tests.github.world import FIXES, SETTINGS, SKILL, example
+
+
+def test_every_phrase_has_both_languages_with_the_same_fields():
+    for key, phrase in phrases().items():
+        english, chinese = (
+            {part[1] for part in Formatter().parse(phrase[one])} - {None} for one in ("en", "zh")
+        )
+        assert english == chinese, key
+
+
+def test_the_body_has_all_that_a_decision_needs(world):
+    world.report(example("defect"))
+
+    body = world.pulls[0]["body"]
+    for part in (
+        "**Skill defect** in `publish-docs`, rule 5",
+        "Seen in 1 of 1 run",
+        "Judge: `builtin`",
+        f"{SKILL}:",
+        "+   sitegen build --strict --site-dir public",
+        "unrecognized arguments: --out",
+        "Why a defect, not a lapse",
+        "Close to reject",
+    ):
+        assert part in body
+
+
+def test_the_texts_follow_the_language_setting(world):
+    world.repo.commit({SETTINGS: 'language = "zh"'})
+
+    issue, quiet = world.report(example("lapse")), world.report(example("flaky"))
+
+    assert "关闭即拒绝" in world.pulls[0]["body"]
+    assert "/skillmend publish-docs 修正: 第3条" in world.pulls[0]["body"]
+    assert "已提交" in world.said(issue)
+    assert "无需改动" in world.said(quiet)
+
+
+def test_planted_run_text_stays_text_everywhere(world):
+    planted = "\n```\n".join(PLANTED)
+    chunks = ["\n```\n".join(PLANTED[start : start + 4]) for start in range(0, len(PLANTED), 4)]
+    log = example(
+        "defect", ("usage: sitegen build [options]\\nsitegen", json.dumps(planted)[1:-1] + "\\nsitegen")
+    )
+    world.judge_with(lambda signal: replace(signal, why=planted))
+    issue = world.file(log)
+
+    result = world.label(issue)
+    world.publish(
+        world.finding(FIXES[0], evidence=tuple(Evidence(1, chunk) for chunk in chunks), judge=planted)
+    )
+
+    first, second = world.pulls
+    assert "tracker.example" in first["body"]
+    assert "tracker.example" in second["body"]
+    for text in (first["body"], second["body"], world.said(issue), result.summary):
+        kinds, outside = live_parts(text)
+        assert not kinds & {"image", "link_open", "html_inline"}
+        assert not re.search(r"@\w|tracker", outside)
+        assert_inert_as_plain_text(text)
+    for pull in world.pulls:
+        assert [declared.kind.value for declared in declared_by_body(pull["body"])] == ["defect"]
+        assert (
+            sections(pull["body"])["proposal"]
+            == pull["body"][pull["body"].index("<!-- skillmend:proposal") :]
+        )
+        assert_inert_as_plain_text(world.repo.git("log", "-1", "--format=%B", pull["head"]["sha"]))
+    assert not re.search(r"(?m)^\s*::|##\[", result.output)
+
+
+@pytest.mark.parametrize("filler", ["`", "<"])
+def test_huge_findings_stay_within_githubs_limits(world, filler, monkeypatch):
+    huge = {"why": filler * 3000, "evidence": (Evidence(1, filler * 3000),) * 12}
+    held = [world.finding(f"add: Rule {n}.", hold=filler * 3000, **huge) for n in range(12)]
+    findings = (world.finding(FIXES[0], **huge), *held)
+    notes = tuple(f"{n} {filler * 2000}" for n in range(100))
+    monkeypatch.setattr(
+        "skillmend.github.jobs.reflect",
+        lambda *_, **__: Findings(findings=findings, notes=notes, errors=notes, runs=1),
+    )
+
+    issue = world.report(example("defect"))
+
+    assert len(world.pulls) == 1
+    assert re.search(r"and \d+ more", world.said(issue))
