@@ -1,4 +1,4 @@
-"""One small run of each kind that the built-in judge decides, and of each near miss that it must leave alone."""
+"""A small run of each kind that the judge decides, and of each near miss that it must leave alone."""
 
 from skillmend.signal import Insert, Move, Remind, Replace
 from tests.judge.builtin.runs import Scenario, bad, ok, user, write
@@ -189,6 +189,7 @@ FIXES = {
             bad(POST, "ledgr: 错误：日期越界"),
             ok("peek ledgr.conf", "tz = $LEDGR_ZONE"),
             ok(POST.replace("_TZ", "_ZONE")),
+            outcome="success",
         ),
         Replace("LEDGR_TZ=UTC", "LEDGR_ZONE=UTC"),
     ),
@@ -249,7 +250,7 @@ FIXES = {
     ),
 }
 
-# The text of the rule, whether a fix is known, whether it may be random, and the words of the hold.
+# Whether a fix is known, whether it may be random, and the words of the hold.
 HELD = {
     "a refused flag with no fix": (maps(*READY, NO_ZOOM), (False, False, "")),
     "a refused flag, then only the help": (
@@ -275,7 +276,7 @@ HELD = {
 LAPSES = {
     "a skipped step whose product is missing": (
         maps(SPELL, NO_CACHE),
-        Remind("tilekit pull <region>", "Publish", "going on to `spellr check` without it."),
+        Remind("tilekit pull <region>", "Publish", "going on to `tilekit render` without it."),
     ),
     "a skipped trial": (
         bills(RATES, DUPLICATE),
@@ -308,7 +309,7 @@ LAPSES = {
             PURGE,
             report="The map shows last year's survey.",
         ),
-        Remind("tilekit pull <region>", "Publish", "running it only after `spellr check`."),
+        Remind("tilekit pull <region>", "Publish", "running it only after `tilekit render`."),
     ),
     "a dropped flag": (
         maps(*READY, RENDERED, ok("boxer pack tiles/alps"), bad(UPLOAD, "shipit: error: manifest missing")),
@@ -440,7 +441,7 @@ QUIET = {
             rendered("styles/", "old/"),
             outcome="success",
         ),
-        "Needs a model",
+        "No lapse",
     ),
     "a variant after the agent made the file": (
         maps(*READY, NO_STYLE, write("mine/day.json"), rendered("styles/", "mine/")),
@@ -456,7 +457,7 @@ QUIET = {
     ),
     "a variant from another folder": (
         maps(*READY, ok("cd tiles", ""), NO_STYLE, rendered("styles/", "../styles/")),
-        "Noise",
+        "Needs a model",
     ),
     "a variant that forces": (
         maps(
@@ -496,7 +497,7 @@ QUIET = {
     ),
     "a command that worked until the user stepped in": (
         maps(*READY, RENDERED, user("I tidied up. Again, please."), NO_STYLE),
-        "Noise",
+        "Needs a model",
     ),
     "a skill that has been fixed since": (
         Scenario(

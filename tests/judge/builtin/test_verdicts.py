@@ -3,10 +3,18 @@ from dataclasses import replace
 
 import pytest
 
+from skillmend.config import Settings
 from skillmend.judge.builtin import BuiltinJudge, describe_facts
+from skillmend.mend import mend
 from skillmend.signal import Kind
-from tests.judge.builtin.runs import bad, ok
-from tests.judge.builtin.scenarios import FIXES, HELD, LAPSES, NO_ZOOM, QUIET, READY, SPELL, maps
+from tests.judge.builtin import familiar, scenarios
+from tests.judge.builtin.runs import Scenario, bad, ok
+from tests.judge.builtin.scenarios import NO_ZOOM, READY, SPELL, maps
+
+FIXES = scenarios.FIXES | familiar.FIXES
+HELD = scenarios.HELD | familiar.HELD
+LAPSES = scenarios.LAPSES | familiar.LAPSES
+QUIET = scenarios.QUIET | familiar.QUIET
 
 SPEAKING = {name: scenario for name, (scenario, _) in (FIXES | HELD | LAPSES).items()}
 ALL = SPEAKING | {name: scenario for name, (scenario, _) in QUIET.items()}
@@ -72,7 +80,9 @@ def test_evidence_is_verbatim_in_the_step_that_it_cites(name):
 @pytest.mark.parametrize("name", ALL)
 def test_renaming_the_programs_changes_no_verdict(name):
     def rename(text):
-        programs = "tilekit|spellr|boxer|shipit|fetchr|ledgr|runpy|peek|shift|locate|getpkg"
+        programs = (
+            "tilekit|spellr|boxer|shipit|fetchr|ledgr|runpy|peek|shift|locate|getpkg|npm|docker|kubectl|git"
+        )
         return re.sub(programs, lambda found: f"q{found[0][::-1]}", text)
 
     assert findings(ALL[name].verdict(rename)) == findings(ALL[name].verdict())
@@ -105,9 +115,10 @@ def test_deleting_the_recovery_removes_the_fix(name):
 
 def test_facts_for_the_model_carry_no_verdict():
     assert describe_facts(maps(SPELL, NO_ZOOM).case()) == [
-        "`tilekit render --zoom 12 --style styles/day.json --out tiles/alps` (rule 5 of demo) failed at step 4, "
-        "typed as written; it never passed unchanged.",
-        "`tilekit pull <region>` (rule 2 of demo) was not run before `spellr check` at step 3.",
+        "`tilekit render --zoom 12 --style styles/day.json --out tiles/alps` (rule 5 of demo) "
+        "failed at step 4, typed as written; it did not pass later.",
+        "`tilekit pull <region>` (rule 2 of demo) was not run before "
+        "`tilekit render --zoom 12 --style styles/day.json --out tiles/alps` at step 4.",
     ]
 
 
@@ -115,3 +126,33 @@ def test_facts_and_notes_stay_short_however_much_fails():
     case = maps(*READY, *(bad(f"tilekit pull r{number}", "error: no") for number in range(300))).case()
     assert 0 < len(describe_facts(case)) <= 20
     assert 0 < len(BuiltinJudge().judge(case).notes) <= 8
+
+
+def test_a_failure_early_in_a_very_long_run_is_still_found():
+    scenario, edit = FIXES["a renamed flag"]
+    [signal] = replace(scenario, steps=[*[SPELL] * 300, *scenario.steps, *[SPELL] * 300]).verdict().signals
+    assert signal.edit == edit
+
+
+@pytest.mark.parametrize("name", FIXES | LAPSES)
+def test_the_editor_and_the_linter_accept_the_edit(name):
+    tree = SPEAKING[name].case().skills[0].skill.tree
+    [signal] = SPEAKING[name].verdict().signals
+    assert list(mend(tree, signal, Settings()).files) == ["skills/demo/SKILL.md"]
+
+
+def test_a_flag_that_another_program_shares_is_changed_only_for_the_one_that_refused_it():
+    scenario = FIXES["a renamed flag"][0]
+    shared = replace(scenario, skill=f"{scenario.skill}- Preview with `viewr open --zoom 3`.\n")
+    [signal] = shared.verdict().signals
+    [text] = mend(shared.case().skills[0].skill.tree, signal, Settings()).files.values()
+    assert b"tilekit render --level 12" in text
+    assert b"viewr open --zoom 3" in text
+
+
+def test_a_flag_added_to_a_short_command_leaves_longer_commands_alone():
+    skill = "1. Build:\n\n   ```sh\n   bake site\n   bake site upload\n   ```\n\n2. Run `bake site check`.\n"
+    steps = [bad("bake site", "error: the option --theme is required"), ok("bake site --theme plain")]
+    scenario = Scenario(skill, steps, outcome="success")
+    [signal] = scenario.verdict().signals
+    assert signal.edit is None

@@ -24,7 +24,7 @@ class BuiltinJudge:
 
     def judge(self, case: Case) -> Verdict:
         facts = Facts(case)
-        answers = [decide(facts, failure) for failure in facts.failures]
+        answers = decide(facts)
         answers += outdated_snippets(case, facts.timeline)
         if case.run.outcome == "failure" and (unnoticed := lapses.departed_unnoticed(facts)):
             answers.append(unnoticed)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from skillmend.judge.appeals import REMOVED, without_appeals
@@ -19,7 +19,9 @@ Result = Literal["passed", "failed", "unclear", "not run"]
 
 _SCRIPT_LIMIT = 20_000
 _OUTPUT_LIMIT = 4_000
+_ENDING_LINES = 25
 _QUOTE_LIMIT = 200
+_LONG_RUN = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ def lines(text: str) -> list[str]:
     return [line for line in without_appeals(text).replace(REMOVED, "\n").splitlines() if line.strip()]
 
 
+@lru_cache(maxsize=128)
 def output_lines(step: Step) -> list[str]:
     return lines(step.output(_OUTPUT_LIMIT))
 
@@ -66,12 +69,18 @@ def error_lines(step: Step) -> list[str]:
 
 
 def reports_error(step: Step) -> bool:
-    printed = step.output(_OUTPUT_LIMIT)
-    return says("reports_error", printed) and any(says("reports_error", line) for line in lines(printed))
+    """Whether the output ends in an error, whatever the exit status."""
+    ending = "\n".join(step.output(_OUTPUT_LIMIT).splitlines()[-_ENDING_LINES:])
+    return says("reports_error", ending) and any(says("reports_error", line) for line in lines(ending))
 
 
+def commands_in(step: Step) -> tuple[Command, ...]:
+    return parse(step.text(_SCRIPT_LIMIT)) if step.is_shell and (step.passed or step.failed) else ()
+
+
+@lru_cache(maxsize=128)
 def calls_in(step: Step) -> list[Call]:
-    commands = parse(step.text(_SCRIPT_LIMIT)) if step.is_shell and (step.passed or step.failed) else ()
+    commands = commands_in(step)
     results = zip(commands, _results(step, commands), strict=True)
     return [Call(step, index, *both) for index, both in enumerate(results) if both[1] != "not run"]
 
@@ -94,10 +103,20 @@ def relevant_calls(run: Run, instructions: list[Instruction]) -> Iterator[Call]:
 
     programs = sorted({re.escape(instruction.command.program) for instruction in instructions})
     mention = re.compile("|".join(programs))
-    for step in run.steps if programs else ():
-        if step.is_shell and step.mentions(mention):
+    steps = [step for step in run.steps if step.is_shell and step.mentions(mention)] if programs else []
+    for step in _sampled(steps):
+        if any(any(compared(command)) for command in commands_in(step)):
             for call in calls_in(step):
                 yield Call(step, call.index, call.command, call.result, *compared(call.command))
+
+
+def _sampled(steps: list[Step]) -> list[Step]:
+    """Of a very long run: the start, the end, and what surrounds the last failures."""
+    if len(steps) <= _LONG_RUN:
+        return steps
+    failures = [index for index, step in enumerate(steps) if step.failed][-10:]
+    near = {index + offset for index in failures for offset in range(-2, 6)}
+    return [step for index, step in enumerate(steps) if index in near or not 20 <= index < len(steps) - 50]
 
 
 def _results(step: Step, commands: tuple[Command, ...]) -> list[Result]:

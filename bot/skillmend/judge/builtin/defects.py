@@ -7,7 +7,7 @@ from skillmend.judge.builtin.calls import cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.rewrite import Variant, replacement, variants
 from skillmend.judge.builtin.shell import PLACEHOLDER, is_flag
-from skillmend.judge.builtin.wording import code, names, pattern, says
+from skillmend.judge.builtin.wording import any_is, code, names, pattern, says, tokens
 from skillmend.signal import Edit, Evidence, Signal
 
 _KILLED_BY_TIME_LIMIT = 124
@@ -17,7 +17,9 @@ _PATH = re.compile(r"/|\w\.[a-z]")
 
 def rejected(facts: Facts, failure: Failure) -> Answer | None:
     """The program refuses the skill's own words, or asks for a flag that they lack."""
-    if failure.retry or failure.passed_before or failure.naming(failure.match.extra, "misuse"):
+    if failure.retry or failure.passed_before or not failure.saying("misuse"):
+        return None
+    if failure.naming(failure.match.extra, "misuse"):
         return None
     reason = "the program refused the skill's own words"
     refusal = failure.naming(_own_words(failure), "misuse")
@@ -29,26 +31,29 @@ def rejected(facts: Facts, failure: Failure) -> Answer | None:
             cures.append((variant, line))
     vouched = [cure for cure in cures if _is_successor(facts, failure, cure[0])]
     # Any subcommand that exists passes, so an unannounced one has to be the only one, and to do the job.
-    is_plain = len(cures) == 1 and (_did_the_job(facts, failure) or any(map(is_flag, cures[0][0].added)))
+    is_plain = len(cures) == 1 and (
+        _did_the_job(facts, failure) or any(map(is_flag, cures[0][0].old | cures[0][0].new))
+    )
     if vouched or is_plain:
-        return _cured(failure, *(vouched or cures)[0], reason)
+        return _cured(facts, failure, *(vouched or cures)[0], reason)
     return _defect(failure, None, [refusal], reason) if refusal else None
 
 
 def crashed(facts: Facts, failure: Failure) -> Answer | None:
-    """A script that comes with the skill crashes. The bot never edits scripts."""
+    """A script that comes with the skill crashes, or passed only once the agent had mended it."""
     skill = failure.instruction.source.applied.skill
     printed = "\n".join(output_lines(failure.call.step))
-    if not says("crash", printed) or failure.saying("transient"):
+    if failure.saying("transient", "dependency"):
         return None
+    files = {path.removeprefix(f"{skill.folder}/") for path in skill.tree.files(skill.folder)}
+    home = f"skills/{skill.name}/"
     for word in failure.call.command.words[:3]:
-        script = re.sub(rf"^(?:.*/{re.escape(skill.name)}/|\./|\$[{{\w}}]+/)", "", word)
-        is_bundled = f"/{skill.name}/" in word or script in {
-            path.removeprefix(f"{skill.folder}/") for path in skill.tree.files(skill.folder)
-        }
-        if is_bundled and script.rpartition("/")[2] in printed:
+        script = re.sub(rf"^(?:.*{re.escape(home)}|\./|\$[{{\w}}]+/)", "", word)
+        name = script.rpartition("/")[2]
+        has_crashed = name in printed and says("crash", printed)
+        if (home in word or script in files) and (has_crashed or _was_mended(facts, failure, name)):
             hold = f"The fault is in the bundled script {script}, which the bot never edits. Fix it by hand."
-            return _defect(failure, None, [failure.evidence], "the skill's own script crashed", hold=hold)
+            return _defect(failure, None, [failure.evidence], "the skill's own script is at fault", hold=hold)
     return None
 
 
@@ -70,7 +75,7 @@ def contradicted(facts: Facts, failure: Failure) -> Answer | None:
         return None
     reason = f"the run shows the service on port {actual}"
     if cure := next((variant for variant in variants(facts, failure) if variant.new == {actual}), None):
-        return _cured(failure, cure, failure.evidence, reason, also=announcement)
+        return _cured(facts, failure, cure, failure.evidence, reason, also=announcement)
     new = command.source(at, at).replace(f":{port}", f":{actual}")
     edit = replacement(facts, failure.instruction, at, at, new)
     return _defect(failure, edit, [failure.evidence, announcement], reason, may_be_random=True)
@@ -87,40 +92,54 @@ def cut_short(facts: Facts, failure: Failure) -> Answer | None:
     reason = "the skill's own time limit ended it"
     for variant in variants(facts, failure):
         if variant.added and all(map(_DURATION.search, variant.removed + variant.added)):
-            return _cured(failure, variant, failure.evidence, reason, may_be_random=failure.attempts < 2)
+            return _cured(
+                facts, failure, variant, failure.evidence, reason, may_be_random=failure.attempts < 2
+            )
     return _defect(failure, None, [failure.evidence], reason, may_be_random=True)
 
 
 def replaced(facts: Facts, failure: Failure) -> Answer | None:
-    """A variant passed, nothing else changed, and the error or what the agent read points to the difference."""
+    """A variant passed, and nothing else changed. It may be luck unless the run points to the difference."""
     variant = next(iter(variants(facts, failure)), None)
     if variant is None:
         return None
     subject = f"{failure} and {code(variant.call.command.text)} passed at step {variant.call.step.number}"
     if changes := facts.timeline.changes(failure.call, variant.call):
         return needs_model(subject, f"step {changes[0]} may be what made the difference")
-    read = facts.timeline.read_between(failure.call, variant.call)
-    origin = next(
-        (it for it in read if names(it.quote, (new for new in variant.new if not new.isdigit()))), None
-    )
-    named = failure.naming(variant.old)
-    is_absent = bool(failure.naming(variant.old or variant.removed, "absent"))
-    if not (named or origin or is_absent) or not _is_same_job(facts, failure, variant, is_absent=is_absent):
+    is_absent = bool(failure.naming(tokens(variant.removed), "absent"))
+    if not _is_same_job(facts, failure, variant, is_absent=is_absent):
         return needs_model(subject, "nothing shows that the variant does the same job")
+    learned = [word for word in variant.new if not word.isdigit()]
+    read = facts.timeline.read_between(failure.call, variant.call)
+    origin = next((line for line in read if names(line.quote, learned)), None)
+    named = failure.naming(variant.old)
     reason = "it failed on the very words that differ" if named else "it failed with nothing else amiss"
-    return _cured(failure, variant, named or failure.evidence, reason, also=origin)
+    is_traced = named or origin or is_absent
+    return _cured(
+        facts, failure, variant, named or failure.evidence, reason, also=origin, may_be_random=not is_traced
+    )
 
 
 def persistent(facts: Facts, failure: Failure) -> Answer | None:
-    """It fails as written, and the agent did nothing that could be to blame. It may still be this checkout."""
+    """It fails as written, and the agent did nothing that could be to blame. It may be this checkout."""
     lack = failure.naming(_own_words(failure), "absent") or failure.saying("absent")
     is_fixed = failure.attempts > 1 or lack
     if not is_fixed or not facts.is_final(failure) or facts.timeline.has_own_work(failure.call):
         return None
     if failure.saying("verdict") or failure.naming([*failure.match.extra, *failure.match.values.values()]):
         return None
+    # A library may be missing from the machine, or from a search path that the skill sets.
+    if failure.saying("dependency") and not any("=" in word for word in _own_words(failure)):
+        return None
     reason = "it failed as written, and nothing else in the run explains that"
     return _defect(failure, None, [lack or failure.evidence], reason, may_be_random=True)
+
+
+def _was_mended(facts: Facts, failure: Failure, script: str) -> bool:
+    if not failure.retry or failure.passed_before or not failure.instruction.advances:
+        return False
+    between, name = range(failure.call.step.number, failure.retry.step.number), re.compile(re.escape(script))
+    return any(step.writes and step.number in between and step.mentions(name) for step in facts.run.steps)
 
 
 def _own_words(failure: Failure) -> list[str]:
@@ -145,10 +164,13 @@ def _did_the_job(facts: Facts, failure: Failure) -> bool:
 
 
 def _is_same_job(facts: Facts, failure: Failure, variant: Variant, *, is_absent: bool) -> bool:
-    """Whether the variant mends a path, a setting or a missing flag, and does not just choose something else."""
+    """Whether the variant mends a path, a setting or a missing flag, rather than choosing something else."""
     instruction = failure.instruction
+    if any_is("personal", (word for word in variant.added if is_flag(word) or "=" in word)):
+        return False
     if not variant.removed:
-        return any(map(is_flag, variant.added)) and _did_the_job(facts, failure)
+        is_setting = any(is_flag(word) or "=" in word for word in variant.added)
+        return is_setting and not failure.saying("verdict") and _did_the_job(facts, failure)
     if len(variant.removed) != 1 or len(variant.added) != 1:
         return False
     [old], [new] = variant.removed, variant.added
@@ -159,13 +181,16 @@ def _is_same_job(facts: Facts, failure: Failure, variant: Variant, *, is_absent:
     before, after = ("", *instruction.command.words)[at], (*instruction.command.words, "-")[at + 1]
     is_setting = "=" in old or (is_flag(old) and not is_flag(after)) or (is_flag(before) and not is_flag(old))
     is_other_choice = new.isalpha() and not is_absent and names(instruction.source.document.source, [new])
-    lowers_a_bar = says("bar", f"{before} {old}")
+    is_local_choice = says("bar", f"{before} {old}") or (is_flag(before) and any_is("personal", [before]))
     return (
-        (is_setting or is_absent) and not (is_other_choice or lowers_a_bar) and _did_the_job(facts, failure)
+        (is_setting or is_absent)
+        and not (is_other_choice or is_local_choice)
+        and _did_the_job(facts, failure)
     )
 
 
 def _cured(
+    facts: Facts,
     failure: Failure,
     variant: Variant,
     line: Evidence,
@@ -176,6 +201,8 @@ def _cured(
 ) -> Signal:
     reason = f"{reason}, and {code(variant.call.command.text)} passed"
     evidence = [line, also, variant.call.cited()]
+    # The skill may be right everywhere else.
+    may_be_random = may_be_random or says("own_machine", facts.timeline.asked(failure.call))
     return _defect(failure, variant.edit, evidence, reason, may_be_random=may_be_random)
 
 

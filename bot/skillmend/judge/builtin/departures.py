@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from skillmend.judge.builtin.calls import Call, calls_in
+from skillmend.judge.builtin.calls import Call, commands_in
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.match import Match, is_near
 from skillmend.judge.builtin.shell import is_flag
-from skillmend.judge.builtin.wording import any_is, code, names
+from skillmend.judge.builtin.wording import any_is, code, names, says
 from skillmend.run.model import Run
 
 Attempt = tuple[Call, Match]
@@ -64,7 +65,7 @@ def _departure(run: Run, instruction: Instruction, tried: Attempts) -> Departure
     varied = [it for it in attempts if (not followed or it[0].order < followed.order) and _departs(it[1])]
     if varied:
         return Departure("varied", instruction, *max(varied, key=lambda it: it[1].closeness), followed)
-    if instruction.stance == "optional":
+    if instruction.stance == "optional" and not _is_triggered(run, instruction):
         return None
     past = min(_calls_past(instruction, tried), key=lambda it: it[0].order, default=None)
     if (
@@ -76,12 +77,24 @@ def _departure(run: Run, instruction: Instruction, tried: Attempts) -> Departure
     return Departure("reordered" if followed else "omitted", instruction, *past, followed)
 
 
+def _is_triggered(run: Run, instruction: Instruction) -> bool:
+    paths = "|".join(map(re.escape, instruction.triggers))
+    if not paths or not says("if_changed", instruction.prose):
+        return False
+    return any(step.writes and step.mentions(re.compile(paths)) for step in run.steps)
+
+
 def _calls_past(instruction: Instruction, tried: Attempts) -> Iterator[Attempt]:
     """For each later step, the first call after reading the rule that was meant as that step."""
     for later, attempts in tried.items():
-        for call, match in attempts if instruction.precedes(later) and not later.only_looks else ():
+        is_step = not later.only_looks and not later.command.is_builtin and instruction.precedes(later)
+        for call, match in attempts if is_step else ():
             is_meant = match is call.matches[0] and (match.followed or _departs(match))
-            if is_meant and call.step.number > instruction.source.read_at:
+            if (
+                is_meant
+                and (later.advances or call.result != "passed")
+                and call.step.number > instruction.source.read_at
+            ):
                 yield call, match
                 break
 
@@ -102,18 +115,19 @@ def _may_have_run(run: Run, instruction: Instruction, before: Call | None) -> bo
     words = command.words[1:] if command.is_builtin else command.words
     literals = [word.removeprefix("./") for word in words if re.fullmatch(r"[\w./=:-]+", word)]
     longest = re.compile(re.escape(max(literals, key=len, default="")))
+    steps = (step for step in run.steps if step.is_shell and step.mentions(longest))
     return any(
-        all(names(call.command.text, [word]) for word in literals)
-        for step in run.steps
-        if step.is_shell and step.mentions(longest) and (before is None or step.number <= before.step.number)
-        for call in calls_in(step)
-        if (before is None or call.order < before.order) and not any_is("probe", call.command.words)
+        all(names(other.text, [word]) for word in literals) and not any_is("probe", other.words)
+        for step in takewhile(lambda step: before is None or step.number <= before.step.number, steps)
+        for index, other in enumerate(commands_in(step))
+        if before is None or (step.number, index) < before.order
     )
 
 
 def _breaks(call: Call, match: Match) -> bool:
-    """A prohibition is not broken by a command that the skill also gives, word for word."""
-    return not any(it.followed and not it.extra and it.closeness >= match.closeness for it in call.matches)
+    """If the skill also prescribes the forbidden words, the prohibition has a scope that only prose gives."""
+    banned = set(match.instruction.command.words)
+    return not any(banned <= set(allowed.instruction.command.words) for allowed in call.matches)
 
 
 def _departs(match: Match) -> bool:

@@ -1,4 +1,4 @@
-"""The two sides aligned: which of the skill's commands were tried, which failed, and how each failure ended."""
+"""The two sides aligned: which of the skill's commands were tried, which failed, and how it ended."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -41,8 +41,9 @@ class Failure:
     @property
     def evidence(self) -> Evidence:
         """The most telling line of the error: the first with a message, else the last."""
-        telling = (it for it in self.errors if says("reports_error", it.quote) and not it.quote.endswith(":"))
-        return next(telling, [self.call.cited("failure"), *self.errors][-1])
+        messages = [it for it in self.errors if not it.quote.endswith(":")]
+        telling = (it for kind in ("reports_error", "error") for it in messages if says(kind, it.quote))
+        return next(telling, messages[-1] if messages else self.call.cited("failure"))
 
     def saying(self, *kinds: str) -> Evidence | None:
         return next((it for it in self.errors if any(says(kind, it.quote) for kind in kinds)), None)
@@ -82,7 +83,8 @@ class Facts:
             call.result == "passed" and match.followed and call.order > failure.call.order
             for instruction, attempts in self.attempts.items()
             for call, match in attempts[-1:]
-            if instruction is failure.instruction or failure.instruction.precedes(instruction)
+            if instruction is failure.instruction
+            or (failure.instruction.precedes(instruction) and instruction.advances)
         )
 
     def _failures(self) -> list[Failure]:

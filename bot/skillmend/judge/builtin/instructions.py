@@ -66,8 +66,19 @@ class Instruction:
         return " ".join([*step_headings, self.prose, self.command.text])
 
     @property
+    def triggers(self) -> list[str]:
+        """The paths in its condition, as in "if you changed `schema/`"."""
+        spans = (re.split(r"[*<{]", span)[0] for span in code_spans(self.prose) if " " not in span)
+        return [span for span in spans if re.search(r"\w/|\w\.\w", span) and span not in self.command.text]
+
+    @property
     def only_looks(self) -> bool:
         return any_is("looks", self.command.words[1:3])
+
+    @property
+    def advances(self) -> bool:
+        """False of a step that looks or checks: an agent runs those at any time."""
+        return not self.only_looks and not says("verifies", self.about)
 
     def precedes(self, other: "Instruction") -> bool:
         """Whether the other is a step that the skill puts after this: by their order, or by insisting."""
@@ -122,7 +133,7 @@ def _in_block(rule: Rule, previous: Rule | None) -> Iterator[tuple[Command, Stan
     prose = previous.text if previous and introduced else rule.lead_in
     stance: Stance = "optional" if _is_optional(rule, _sentences(prose)[0]) else "required"
     lines = rule.text.splitlines()
-    prompted = [line for line in lines if line.startswith("$ ")]
+    prompted = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", rule.text)
     for command in parse("\n".join(prompted) or rule.text):
         comments = " ".join(line.partition("# ")[2] for line in lines if command.text in line)
         is_aside = says("optional", comments) or not rule.language

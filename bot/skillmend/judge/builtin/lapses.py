@@ -20,13 +20,19 @@ _LONG_COMMAND = 60
 def departed(facts: Facts, failure: Failure) -> Answer | None:
     """The lapse that a failure of one of the skill's commands goes back to."""
     outcome = facts.run.outcome
-    is_failure = outcome == "failure" if outcome else facts.is_final(failure)
+    last, match = facts.attempts[failure.instruction][-1]
+    is_mended = failure.retry or (last.result == "passed" and match.followed)
+    is_failure = not is_mended and (outcome == "failure" if outcome else facts.is_final(failure))
     return _answer(facts, ties.to_failure(facts, failure), is_failure=is_failure)
 
 
 def departed_unnoticed(facts: Facts) -> Answer | None:
     """The lapse behind a failed run in which no command of the skill reported it."""
-    stops = [failure.call.order for failure in facts.failures if facts.is_final(failure)]
+    stops = [
+        failure.call.order
+        for failure in facts.failures
+        if facts.is_final(failure) and facts.attempts[failure.instruction][-1][0].result != "passed"
+    ]
     # A run that leaves out many steps had another job.
     is_same_job = sum(departure.how == "omitted" for departure in facts.departures) <= _MAX_SKIPS
 
@@ -75,7 +81,7 @@ def _reminder(departure: Departure) -> Remind:
     if slip == "varied":
         slip = "altered" if match.extra else "dropped"
         words = next(word for word in match.missing if not any_is("cosmetic", [word]))
-    is_long = len(following.text) > _LONG_COMMAND
+    is_long = len(following.text) > _LONG_COMMAND or "\n" in following.text
     step = following.source(0, min(1, len(following.words) - 1)) if is_long else following.text
     deviation = write(slip, source.document.language, words=collapse(words), next=collapse(step))
     headings = [heading for heading in source.section if not says("generic", heading)]

@@ -54,6 +54,7 @@ def compare(instruction: Instruction, command: Command) -> Match | None:
     return Match(instruction, pairs, tuple(missing), tuple(extra), values)
 
 
+@lru_cache(maxsize=4096)
 def is_near(one: str, other: str) -> bool:
     """Whether one could be a slip for the other."""
     matcher = SequenceMatcher(None, one, other)

@@ -7,7 +7,7 @@ from skillmend.judge.builtin.answers import Answer, defect
 from skillmend.judge.builtin.calls import Call, cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Source
-from skillmend.judge.builtin.rewrite import generalise, is_of_one_run
+from skillmend.judge.builtin.rewrite import generalise, is_of_one_run, rewritten
 from skillmend.judge.builtin.shell import PLACEHOLDER
 from skillmend.judge.builtin.wording import any_is, code, names, prevents, says, terms, write
 from skillmend.signal import Edit, Evidence, Insert, Move, Replace
@@ -34,7 +34,7 @@ def _may_cure(facts: Facts, failure: Failure, call: Call) -> bool:
     if len(command.words) > 1 and " ".join(command.words[:2]) in complaint:
         return True
     if matches := facts.matches(call):
-        return not any(says("verifies", match.instruction.about) for match in matches)
+        return all(match.instruction.advances for match in matches)
     if all(one.command.program != command.program for one in facts.instructions):
         return False
     subcommand = " ".join(command.words[1:2])
@@ -68,9 +68,12 @@ def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answ
     if any(is_of_one_run(word, facts, instruction, retry) for word in text.split()[2:]):
         edit = None
     elif source.rule.kind == "code":
-        edit = Replace(instruction.command.text, f"{text}\n{instruction.command.text}")
+        edit = rewritten(instruction, f"{text}\n{instruction.command.text}")
     reason = f"{code(instruction.command.text)} passed only after {code(text)}, which the skill lacks"
-    return defect(source, edit, [failure.evidence, cure.cited(), retry.cited()], reason)
+    # Upkeep answers the state of one machine on one day.
+    is_upkeep = any_is("upkeep", cure.command.words[1:3])
+    evidence = [failure.evidence, cure.cited(), retry.cited()]
+    return defect(source, edit, evidence, reason, may_be_random=is_upkeep)
 
 
 def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:

@@ -92,6 +92,13 @@ def replacement(facts: Facts, instruction: Instruction, first: int, last: int, n
     return Replace(command.text[low:end], command.text[low:start] + new)
 
 
+def rewritten(instruction: Instruction, new: str) -> Replace | None:
+    """Put `new` for the whole command. None if its rule also has those words as part of a longer one."""
+    old = instruction.command.text
+    is_unique = len(quote_pattern(old, whole_words=True).findall(instruction.source.rule.text)) <= 1
+    return Replace(old, new) if is_unique else None
+
+
 def _recurs_elsewhere(facts: Facts, instruction: Instruction, span: str) -> bool:
     """Whether another program or subcommand takes the same words."""
     found = quote_pattern(span, whole_words=True)
@@ -124,7 +131,8 @@ def _variant(facts: Facts, failure: Failure, call: Call, hunks: list[_Hunk]) -> 
     added = [call.command.words[index] for hunk in hunks for index in hunk.new]
     kept = len(command.words) - len(removed)
     swaps_subcommand = len(removed) > 1 and removed[0] == command.words[1] and not is_flag(removed[0])
-    is_other_job = swaps_subcommand and any(map(is_flag, removed))
+    has_flag = any(map(is_flag, removed))
+    is_other_job = (swaps_subcommand and has_flag) or not (added or has_flag)
     if is_other_job or len(removed) > min(kept + 1, 3) or len(added) > min(kept + 2, 4):
         return None
     text, spans = command.text, [*command.spans, command.spans[-1]]
@@ -158,10 +166,10 @@ def _written(facts: Facts, failure: Failure, call: Call, hunk: _Hunk) -> str | N
     return text if all(holder in text for holder in PLACEHOLDER.findall(old)) else None
 
 
-def _least_edit(facts: Facts, instruction: Instruction, hunks: list[_Hunk], text: str) -> Replace:
+def _least_edit(facts: Facts, instruction: Instruction, hunks: list[_Hunk], text: str) -> Replace | None:
     command = instruction.command
     if any(hunk.start == hunk.end or not hunk.new for hunk in hunks):
-        return Replace(command.text, text)
+        return rewritten(instruction, text)
     first, last = min(hunk.start for hunk in hunks), max(hunk.end for hunk in hunks) - 1
     new = text[command.spans[first][0] :].removesuffix(command.text[command.spans[last][1] :])
     return replacement(facts, instruction, first, last, new)

@@ -24,17 +24,14 @@ class Command(NamedTuple):
     """Without quotes, and with `--name=value` as two words."""
     spans: tuple[tuple[int, int], ...]
     """Where each word stands in `text`."""
+    program: str
+    """Its first word that is no assignment, without the folder."""
     decisive: bool
     """Whether its failure is the script's. A pipe, `||` or a later statement hides it."""
     piped: bool
     """Whether it reads another command's output."""
     redirected: bool
     """Whether its output goes to a file."""
-
-    @property
-    def program(self) -> str:
-        name = next((word for word in self.words if not _ASSIGNMENT.match(word)), "")
-        return name.rpartition("/")[2]
 
     @property
     def is_builtin(self) -> bool:
@@ -95,15 +92,17 @@ def _words(node: Node, script: str) -> list[tuple[int, int]]:
             spans += [(start, start + option.end(1)), (start + option.end(1) + 1, end)]
         elif start < end and not child.type.endswith("redirect"):
             spans.append((start, end))
-    # `time` is a keyword that the grammar reads as a program, and `$` is a pasted prompt.
-    return spans[1:] if spans and script[slice(*spans[0])] in ("time", "$") else spans
+    # `time` is a keyword that the grammar reads as a program.
+    return spans[1:] if spans and script[slice(*spans[0])] == "time" else spans
 
 
 def _command(script: str, spans: list[tuple[int, int]], *how: bool) -> Command:
     origin = spans[0][0]
+    words = tuple(re.sub("[\"']", "", script[start:end]) for start, end in spans)
     return Command(
         script[origin : spans[-1][1]],
-        tuple(re.sub("[\"']", "", script[start:end]) for start, end in spans),
+        words,
         tuple((start - origin, end - origin) for start, end in spans),
+        next((word for word in words if not _ASSIGNMENT.match(word)), "").rpartition("/")[2],
         *how,
     )

@@ -13,7 +13,7 @@ from skillmend.run.model import Step
 from skillmend.signal import Evidence, Replace, Signal
 from skillmend.skill.polarity import is_counter_example
 
-_LAST_STEPS = 200
+_LAST_STEPS = 100
 _INPUT_LIMIT = 20_000
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _BLAMED = re.compile(r"""['"`‘]([\w.]+)['"`’]|: ([\w.]+)$""")

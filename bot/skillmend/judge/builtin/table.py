@@ -5,7 +5,9 @@ from collections.abc import Callable
 from skillmend.judge.builtin import defects, lapses, recoveries
 from skillmend.judge.builtin.answers import Answer, needs_model
 from skillmend.judge.builtin.facts import Facts, Failure
+from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.wording import code, names
+from skillmend.signal import Signal
 
 Row = Callable[[Facts, Failure], Answer | None]
 
@@ -38,7 +40,7 @@ def _not_as_written(facts: Facts, failure: Failure) -> Answer | None:
             return needs_model(f"{failure}, and {departure}", "nothing ties the two")
     move = facts.timeline.last_cd(failure.call)
     if move and not names(instruction.source.document.source, [move.command.text]):
-        return needs_model(str(failure), f"the agent had left the skill's folder at step {move.step.number}")
+        return needs_model(str(failure), f"the agent had changed folder at step {move.step.number}")
     return None
 
 
@@ -53,6 +55,10 @@ def _intermittent(facts: Facts, failure: Failure) -> Answer | None:
     if failure.passed_before and not failure.saying("transient", "outage"):
         return needs_model(f"{failure}, though it had passed earlier", "something changed in between")
     return None
+
+
+def _undecided(facts: Facts, failure: Failure) -> Answer:
+    return needs_model(str(failure), f"its error ({code(failure.evidence.quote)}) does not point to the rule")
 
 
 TABLE: tuple[Row, ...] = (
@@ -70,10 +76,17 @@ TABLE: tuple[Row, ...] = (
     _noise("transient", "the error is of a passing kind"),
     defects.replaced,
     defects.persistent,
+    _noise("dependency", "the machine lacks a library"),
+    _undecided,
 )
 
 
-def decide(facts: Facts, failure: Failure) -> Answer:
-    answers = (row(facts, failure) for row in TABLE)
-    doubt = f"its error ({code(failure.evidence.quote)}) does not point to the rule"
-    return next(filter(None, answers), needs_model(str(failure), doubt))
+def decide(facts: Facts) -> list[Answer]:
+    """One answer for each command of the skill that failed, however many forms of it the agent tried."""
+    answers: dict[Instruction, Answer] = {}
+    for failure in facts.failures:
+        known = answers.get(failure.instruction)
+        if not isinstance(known, Signal):
+            answer = next(filter(None, (row(facts, failure) for row in TABLE)))
+            answers[failure.instruction] = answer if isinstance(answer, Signal) else known or answer
+    return list(answers.values())

@@ -8,6 +8,7 @@ from skillmend.judge.builtin.calls import cite, error_lines, lines, output_lines
 from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
+from skillmend.judge.builtin.shell import is_flag
 from skillmend.judge.builtin.wording import names, prevents, says, terms, tokens
 from skillmend.signal import Evidence
 
@@ -56,6 +57,10 @@ def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
             it.command.text for it in facts.instructions if it.source.rule is not instruction.source.rule
         )
         own -= terms(" ".join([facts.timeline.asked(departure.call), *instruction.source.section, *others]))
+    if departure.how == "varied":
+        own |= terms(" ".join(filter(is_flag, departure.match.missing)))
+    is_bypass = departure.how == "forbidden" and any(map(is_flag, instruction.command.words))
+    is_likely = (is_bypass or _feeds_next_step(departure)) and not facts.timeline.has_own_work(departure.call)
     reason = "what went wrong is what that rule guards against"
     for symptom in _complaints(facts, departure):
         shared = len(own & terms(symptom.quote))
@@ -63,8 +68,8 @@ def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
             shared = int(_SHOWN) * (shared + says("damage", symptom.quote))
         if shared := shared + (departure.is_skip and prevents(instruction.about, symptom.quote)):
             yield Tie(shared, departure, symptom, reason)
-        elif _feeds_next_step(departure) and not facts.timeline.has_own_work(departure.call):
-            yield Tie(_LIKELY, departure, symptom, "the next step builds on it, and nothing else went amiss")
+        elif is_likely:
+            yield Tie(_LIKELY, departure, symptom, "nothing else in the run went amiss")
 
 
 def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
@@ -92,15 +97,19 @@ def _to_own_failure(departure: Departure, failure: Failure) -> Iterator[Tie]:
 
 
 def _to_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
-    instruction, match = departure.instruction, departure.match
+    instruction = departure.instruction
     if departure.is_skip:
         if line := _asks_for(failure, instruction):
             yield Tie(_SHOWN, departure, line, "the error asks for that command")
         for line in failure.errors:
             if prevents(instruction.about, line.quote):
                 yield Tie(1, departure, line, "the error is the one that this step prevents")
-    if _is_noise(failure):
-        return
+    if not _is_noise(failure):
+        yield from _to_lasting_error(facts, departure, failure)
+
+
+def _to_lasting_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
+    instruction, match = departure.instruction, departure.match
     if departure.how == "forbidden" and (
         failure.passed_before or not facts.timeline.has_own_work(failure.call)
     ):
@@ -117,6 +126,10 @@ def _to_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[
             yield Tie(shared, departure, line, "the error is about what that step provides")
     if departure.call is failure.call and _feeds_next_step(departure):
         yield Tie(_LIKELY, departure, failure.evidence, "the very next step, which builds on it, failed")
+    provides = departure.is_skip and instruction.advances and not says("tidies", instruction.about)
+    lack = failure.saying("absent") if provides and facts.is_final(failure) else None
+    if lack and not facts.timeline.has_own_work(failure.call):
+        yield Tie(_LIKELY, departure, lack, "a later step found something missing")
 
 
 def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
