@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from skillmend.signal import stored_signal
-from tests.github.world import FIXES, SETTINGS, SKILL, SOURCE, example, other_run
+from tests.github.world import EXAMPLES, FIXES, SETTINGS, SKILL, SOURCE, example, other_run
 
 
 def test_a_defect_gives_one_pull_request_that_edits_only_that_rule(world):
@@ -189,3 +189,16 @@ def test_a_large_edit_with_no_scorer_is_a_draft(world, settings, allows_drafts, 
     (pull,) = world.pulls
     assert pull["draft"] is is_draft
     assert ("it deletes 1 rule and no scorer" in pull["body"]) is says_why
+
+
+def test_publishing_from_a_terminal_opens_the_same_pull_request_once(world, cli, monkeypatch):
+    world.github.tokens["personal"] = "wen"
+    monkeypatch.chdir(world.checkout())
+    arguments = ("reflect", EXAMPLES / "runs" / "defect.jsonl", "--publish")
+
+    results = [cli(*arguments, env=world.github.env(token="personal")) for _ in range(2)]
+    world.report(other_run("defect"))
+
+    (pull,) = world.pulls
+    assert [pull["html_url"] in result.stdout for result in results] == [True, True]
+    assert "2 of 2 runs" in pull["body"]

@@ -58,7 +58,7 @@ def sightings(step: Step) -> str:
         say(language, "seen", runs=frequency(len(signal.runs), record.judged, language))
         if signal.runs
         else "",
-        say(language, "reported", links=", ".join(links) + " " * (language == "zh")) if links else "",
+        say(language, "reported", links=", ".join(links)) if links else "",
         say(language, "judge", judge=code(clip(signal.judge, 100)))
         if signal.runs and not record.is_requested
         else "",

@@ -7,7 +7,7 @@ from typing import Literal
 from github.Issue import Issue
 
 from skillmend.errors import SkillmendError
-from skillmend.github.client import Client, Refused, explained
+from skillmend.github.client import ApiError, Client, Refused, explained
 from skillmend.github.markdown import with_sections
 from skillmend.github.triggers import TRIGGER_LABELS as TRIGGER_LABELS
 
@@ -68,7 +68,7 @@ def keep_comment(client: Client, number: int, sections: str) -> None:
 
 def react(client: Client, number: int, comment: int, reaction: Literal["+1", "confused"]) -> None:
     """An edit to the bot's comment notifies nobody, so a command is also answered where it was given."""
-    with suppress(Refused), explained("react to the comment", "issues: write"):
+    with suppress(ApiError), explained("react to the comment", "issues: write"):
         client.repo.get_issue(number).get_comment(comment).create_reaction(reaction)
 
 

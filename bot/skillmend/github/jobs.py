@@ -113,7 +113,7 @@ class Jobs:
         findings = self._reflect(noted(runs))
         narrator, shard = self._narrator(findings), fingerprint(sorted(contents))
         run_id, server = os.environ.get("GITHUB_RUN_ID"), os.environ.get("GITHUB_SERVER_URL")
-        link = f"{server}/{self._home.name}/actions/runs/{run_id}" if run_id and server else ""
+        link = f"<{server}/{self._home.name}/actions/runs/{run_id}>" if run_id and server else ""
         origin = replace(self._origin(["batch", run_id or shard], link, findings), shard=shard)
 
         def announce(publication: Publication) -> None:

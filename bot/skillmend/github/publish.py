@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from http import HTTPStatus
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from skillmend.config import Settings
 from skillmend.errors import SkillmendError
 from skillmend.findings import Finding, Findings
+from skillmend.git import Git
 from skillmend.github.client import ApiError, Client, Refused
 from skillmend.github.execute import Executor
 from skillmend.github.ledger import Origin, Outcome
@@ -56,7 +58,9 @@ class Publication(NamedTuple):
 def publish_findings(client: Client, findings: Findings, settings: Settings) -> list[Published]:
     """For a terminal, where there is no issue to name."""
     origin = Origin(fingerprint([one.signal for one in findings.findings]), runs=findings.runs)
-    publication = publish(Target(client, settings, Tip(client, None, None), None), findings, origin)
+    git = Git.discover(Path.cwd())
+    tip = Tip(client, git, git.work_tree() if git else None)
+    publication = publish(Target(client, settings, tip, None), findings, origin)
     return [one._replace(warning=" ".join(publication.warnings)) for one in publication.published]
 
 
