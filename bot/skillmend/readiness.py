@@ -7,9 +7,10 @@ from typing import Literal
 import msgspec
 
 from skillmend.config import SETTINGS_PATH
+from skillmend.errors import SkillmendError
 from skillmend.skill.catalog import Catalog
 from skillmend.templates import BOT_WORKFLOW, CHECK_WORKFLOW, ISSUE_FORM, UNSET_ACTION
-from skillmend.text import plural
+from skillmend.text import collapse, plural
 from skillmend.tree import Tree
 
 # In the order in which GitHub looks for one.
@@ -23,6 +24,39 @@ class Check(msgspec.Struct, frozen=True):
     """A warning is something that a team can do without; unknown is what could not be looked up."""
     message: str
     remedy: str = ""
+
+
+class _Step(msgspec.Struct):
+    uses: str = ""
+    inputs: dict[str, str] = msgspec.field(default={}, name="with")
+
+
+class _Job(msgspec.Struct):
+    steps: list[_Step] = []
+
+
+class _Workflow(msgspec.Struct):
+    jobs: dict[str, _Job] = {}
+
+
+def bot_inputs(tree: Tree) -> dict[str, str]:
+    """What the bot's workflow passes to the action, whose name it is free to choose."""
+    import yaml
+
+    try:
+        workflow = msgspec.convert(yaml.load(tree.read(BOT_WORKFLOW) or "{}", yaml.BaseLoader), _Workflow)
+    except (yaml.YAMLError, msgspec.ValidationError) as error:
+        raise SkillmendError(
+            f"{BOT_WORKFLOW} is not a valid workflow: {collapse(str(error))}.",
+            "Correct it, or replace it with `skillmend init --force`.",
+        ) from error
+    steps = (step for job in workflow.jobs.values() for step in job.steps)
+    return {
+        name: value
+        for step in steps
+        if not step.uses.startswith("actions/")
+        for name, value in step.inputs.items()
+    }
 
 
 def check_files(tree: Tree, catalog: Catalog) -> Iterator[Check]:

@@ -185,6 +185,24 @@ def test_missing_labels_owner_and_action_are_named(check, project, github):
     assert check() == (1, dict.fromkeys(("labels", "code-owner", "workflows"), "missing"))
 
 
+@pytest.mark.parametrize(
+    ("step", "faults"), [("acme/skillmend@v1", {}), ("actions/checkout@v7", {"pull-requests": "missing"})]
+)
+def test_only_a_token_for_the_action_lifts_the_need_for_the_setting(check, answers, project, step, faults):
+    answers["actions/permissions/workflow"] = {"can_approve_pull_request_reviews": False}
+    project.write(
+        BOT_WORKFLOW, f"{text(project, BOT_WORKFLOW)}      - {{uses: {step}, with: {{token: x}}}}\n"
+    )
+    assert check()[1] == faults
+
+
+def test_a_broken_workflow_is_named(project, cli):
+    project.write(BOT_WORKFLOW, "jobs: [")
+    result = cli("init", "--check")
+    assert result.exit_code == 2
+    assert f"{BOT_WORKFLOW} is not a valid workflow" in result.output
+
+
 def test_a_private_repository_is_warned_about_attachments(check, answers, github):
     github.repo.private = True
     assert check() == (0, {"attachments": "warning"})

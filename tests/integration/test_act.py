@@ -74,7 +74,7 @@ def test_a_defect_becomes_one_pull_request_however_often_it_runs(github, act):
     assert pull["head"]["ref"].startswith(Kind.SKILL_DEFECT.branch_prefix)
     assert github.repo.git("diff", "--numstat", "main", pull["head"]["sha"]) == f"1\t1\t{SKILL_PATH}"
     assert [one["state"] for one in github.repo.statuses[pull["head"]["sha"]]] == ["success"]
-    assert f"#{pull['number']}" in comment["body"] or pull["html_url"] in comment["body"]
+    assert pull["html_url"] in comment["body"]
 
 
 def test_a_lapse_passes_the_check_until_a_commit_touches_the_core(github, act):

@@ -1,35 +1,25 @@
 """`skillmend init`: write a repository's set-up, or check it."""
 
-import json
-import posixpath
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 
 import click
-import msgspec
 
-from skillmend import readiness, templates
+from skillmend import readiness, scaffold, templates
+from skillmend.cli.options import json_option
 from skillmend.cli.output import inert, print_json, styled
-from skillmend.config import SETTINGS_PATH, read_settings
+from skillmend.config import SETTINGS_PATH
 from skillmend.errors import SkillmendError
-from skillmend.git import Git
-from skillmend.github import setup
-from skillmend.github.client import connect
-from skillmend.github.pulls import STATUS
-from skillmend.judge.model.sdks import PROVIDERS
 from skillmend.readiness import Check
 from skillmend.text import plural
-from skillmend.tree import FolderTree
 from skillmend.workspace import Workspace
 
 _COLOURS = {"ok": "green", "warning": "yellow", "missing": "red", "unknown": "yellow"}
-_NEXT = f"""
+_NEXT = """
 Left to do, besides the above:
   1. Commit and push .github/.
   2. Under Settings > Actions > General, allow GitHub Actions to create pull requests.
-  3. Under Settings > Rules, make `{STATUS}` a required check.
+  3. Under Settings > Rules, make `skill-lint` a required check.
   4. Run `skillmend init --check`."""
 
 
@@ -39,7 +29,7 @@ Left to do, besides the above:
 @click.option("--skills", metavar="DIR", help="The folder that holds the skills. Default: anywhere.")
 @click.option("--model", metavar="PROVIDER/MODEL", help="The model that judges runs, or `builtin`.")
 @click.option("--force", is_flag=True, help="Replace workflows and an issue form that were edited.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+@json_option
 def command(
     check: bool, action: str | None, skills: str | None, model: str | None, force: bool, as_json: bool
 ) -> None:
@@ -69,7 +59,7 @@ def command(
         if not as_json:
             _print(one)
     if as_json:
-        print_json({"checks": msgspec.to_builtins(checks)})
+        print_json({"checks": checks})
     elif not check:
         click.echo(_NEXT)
     statuses = {one.status for one in checks}
@@ -82,10 +72,13 @@ def _is_terminal() -> bool:
 
 
 def _check(workspace: Workspace) -> Iterator[Check]:
+    from skillmend.github.client import connect
+    from skillmend.github.setup import Inspection
+
     yield from readiness.check_files(workspace.tree, workspace.catalog)
-    workflow = (workspace.tree.read(templates.BOT_WORKFLOW) or b"").decode(errors="replace")
+    inputs = readiness.bot_inputs(workspace.tree)
     try:
-        yield from setup.Inspection(connect(), workflow, workspace.settings.model).checks()
+        yield from Inspection(connect(), inputs, workspace.settings.model).checks()
     except SkillmendError as error:
         yield Check("github", "unknown", f"The set-up on GitHub was not checked. {error.cause}", error.remedy)
 
@@ -96,10 +89,13 @@ def _set_up(
     yield readiness.check_skills(workspace.catalog)
     if may_ask and not model and workspace.tree.read(SETTINGS_PATH) is None:
         model = _ask_for_model()
-    yield _write_settings(workspace, model)
+    yield scaffold.write_settings(workspace.root, workspace.catalog.folder, model)
     labels, branch = _prepare_github()
-    yield from _write_automation(
-        workspace.root, action, branch or _local_branch(workspace.git), force, may_ask
+    yield from scaffold.write_automation(
+        workspace.root,
+        action,
+        branch or scaffold.likely_default_branch(workspace.git),
+        lambda path: force or (may_ask and click.confirm(f"Replace {path}?")),
     )
     yield labels
     for one in (readiness.check_workflows(workspace.tree), readiness.check_code_owner(workspace.tree)):
@@ -123,81 +119,20 @@ def _ask_for_model() -> str:
     )
 
 
-def _write_settings(workspace: Workspace, model: str | None) -> Check:
-    """An existing file is never replaced: it holds more than `init` knows."""
-    provider, _, name = (model or "").partition("/")
-    if model not in (None, "builtin") and not (provider in PROVIDERS and name):
-        raise SkillmendError(
-            f"The workflows cannot call a model named {model!r}.",
-            f"Write it as PROVIDER/MODEL, where PROVIDER is one of: {', '.join(PROVIDERS)}.",
-        )
-    chosen = {
-        "skills": workspace.catalog.folder or ".",
-        "model": model or workspace.settings.model or "builtin",
-    }
-    lines = {key: f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in chosen.items()}
-    source = workspace.tree.read(SETTINGS_PATH)
-    if source is None:
-        return _write(workspace.root, SETTINGS_PATH, templates.render(SETTINGS_PATH, **lines))
-    stored = read_settings(source)
-    current = {"skills": posixpath.normpath(stored.skills), "model": stored.model or "builtin"}
-    if changes := " and ".join(f"`{lines[key]}`" for key in chosen if chosen[key] != current[key]):
-        return Check(SETTINGS_PATH, "missing", f"Kept {SETTINGS_PATH} as it is.", f"Set {changes} in it.")
-    return Check(SETTINGS_PATH, "ok", f"Kept {SETTINGS_PATH}.")
-
-
 def _prepare_github() -> tuple[Check, str | None]:
     """What became of the labels, and the default branch if GitHub could be asked."""
+    from skillmend.github.client import connect
+    from skillmend.github.setup import create_labels
+
     branch = None
     try:
         client = connect()
         branch = client.default_branch
-        created = setup.create_labels(client)
+        created = create_labels(client)
     except SkillmendError as error:
         remedy = f"{error.remedy} Then run `skillmend init` again."
         return Check("labels", "missing", f"The labels were not created. {error.cause}", remedy), branch
     return Check("labels", "ok", f"Created {plural(len(created), 'label')} in {client.name}."), branch
-
-
-def _local_branch(git: Git | None) -> str:
-    if git is None:
-        return "main"
-    with suppress(SkillmendError):
-        return git.branch(git.default_base())
-    return git.text("branch", "--show-current") or "main"
-
-
-def _write_automation(
-    root: Path, action: str | None, branch: str, force: bool, may_ask: bool
-) -> Iterator[Check]:
-    before = {path: _read(root, path) for path in templates.automation()}
-    previous = templates.action_in(before[templates.CHECK_WORKFLOW] or "")
-    unedited = templates.automation(previous or templates.UNSET_ACTION, branch)
-    action = action or previous or templates.installed_action() or templates.UNSET_ACTION
-    for path, text in templates.automation(action, branch).items():
-        if before[path] == text:
-            yield Check(path, "ok", f"Kept {path}.")
-        elif (
-            before[path] in (None, unedited[path]) or force or (may_ask and click.confirm(f"Replace {path}?"))
-        ):
-            yield _write(root, path, text)
-        else:
-            message = f"Kept {path}, which differs from what would be written."
-            yield Check(path, "warning", message, "To replace it, add --force.")
-
-
-def _read(root: Path, path: str) -> str | None:
-    data = FolderTree(root).read(path)
-    return None if data is None else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
-def _write(root: Path, path: str, text: str) -> Check:
-    try:
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(text.encode())
-    except OSError as error:
-        raise SkillmendError(f"Cannot write {path}: {error.strerror}.", "Check that folder.") from error
-    return Check(path, "ok", f"Wrote {path}.")
 
 
 def _print(check: Check) -> None:

@@ -1,7 +1,7 @@
 """The part of a set-up that lives on GitHub: labels, secrets and the repository's settings."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -42,11 +42,11 @@ def _missing_labels(client: Client) -> list[str]:
 class Inspection:
     """Compares a repository with what its bot workflow needs."""
 
-    def __init__(self, client: Client, workflow: str, model: str | None) -> None:
+    def __init__(self, client: Client, inputs: Mapping[str, str], model: str | None) -> None:
         self._client = client
         # A bad token or name fails here, once, rather than in every check.
         self._branch = quote(client.default_branch, safe="")
-        self._inputs = dict(re.findall(r"(?m)^ +([a-z-]+): +([^\s#].*?)\s*$", workflow))
+        self._inputs = inputs
         self._model = self._inputs.get("model") or model
 
     def checks(self) -> Iterator[Check]:
