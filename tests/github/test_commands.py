@@ -47,6 +47,17 @@ def test_the_ready_command_of_a_held_finding_works_and_keeps_its_evidence(world)
     assert pull["html_url"] in world.said(issue)
 
 
+def test_another_fault_in_a_rule_that_has_had_its_pull_request_gets_a_command(world):
+    world.publish(world.finding("fix: rule 5 'sitegen build' → (insert after) sitegen check"))
+    world.repo.merge(1)
+
+    issue = world.report(example("defect"))
+    assert world.pulls == []
+    world.command(ready_command(world.said(issue)), issue)
+
+    assert "--site-dir" in world.text_of(world.pulls[0])
+
+
 def test_a_held_discovery_keeps_its_section(world):
     edit = Add("Clear the cache first.", "Publish")
     world.publish(world.finding("add: anything", kind=Kind.DISCOVERY, edit=edit, hold="Unsure."))

@@ -37,18 +37,23 @@ def _handle(name: str, event: dict[str, Any]) -> int:
     trigger = read_trigger(name, event)
     if isinstance(trigger, Check):
         return _check(name, event)
-    from skillmend.cli.action_results import show_done, show_progress, write_outputs
+    if isinstance(trigger, Ignored):
+        return _ignore(trigger)
+    from skillmend.cli.action_results import show_done, show_progress
+    from skillmend.github.jobs import Jobs
 
+    done = Jobs(event, show_progress).run(trigger)
+    if isinstance(done, Ignored):
+        return _ignore(done)
+    show_done(done)
+    return int(done.refused)
+
+
+def _ignore(ignored: Ignored) -> int:
+    from skillmend.cli.action_results import write_outputs
+
+    click.echo(inert(f"Nothing to do: {ignored.why}."))
     write_outputs(signals=[], pull_requests=[])
-    if not isinstance(trigger, Ignored):
-        from skillmend.github.jobs import Jobs
-
-        done = Jobs(event, show_progress).run(trigger)
-        if not isinstance(done, Ignored):
-            show_done(done)
-            return int(done.refused)
-        trigger = done
-    click.echo(inert(f"Nothing to do: {trigger.why}."))
     return 0
 
 

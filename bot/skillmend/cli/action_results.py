@@ -36,7 +36,7 @@ def show_done(done: "Done") -> None:
 
 
 def write_outputs(**outputs: object) -> None:
-    """Each is one line of JSON, so nothing in it can begin another output. A later value wins."""
+    """Each is one line of JSON, so nothing in it can begin another output."""
     if path := os.environ.get("GITHUB_OUTPUT"):
         with Path(path).open("ab") as file:
             for name, value in outputs.items():

@@ -69,7 +69,8 @@ class Narrator(NamedTuple):
 
     def _command(self, one: Published) -> str | None:
         signal = one.signal
-        if one.state != "held" or one.finding.already_applied:
+        is_wanted_again = one.state == "merged" and one.came_back and one.finding.change
+        if not is_wanted_again and (one.state != "held" or one.finding.already_applied):
             return None
         is_unique = len(self.catalog.candidates(signal.skill)) == 1
         command = body.command(signal.skill if is_unique else signal.folder, signal, self.language)

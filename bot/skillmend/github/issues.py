@@ -9,7 +9,7 @@ from github.Issue import Issue
 from skillmend.errors import SkillmendError
 from skillmend.github.client import ApiError, Client, Refused, explained
 from skillmend.github.markdown import with_sections
-from skillmend.github.triggers import TRIGGER_LABELS as TRIGGER_LABELS
+from skillmend.github.triggers import TRIGGER_LABELS
 
 DIGEST_LABEL = "skillmend:digest"
 COMMENT_MARKER = "<!-- skillmend:comment -->"
@@ -39,7 +39,7 @@ def file_report(client: Client, title: str, body: str, outcome: Literal["failure
     try:
         # On creation, GitHub would silently drop a label that the author may not set.
         with explained("label the issue", "issues: write"):
-            issue.add_to_labels(label)
+            client.repo.get_issue(issue.number).add_to_labels(label)
     except SkillmendError as error:
         raise SkillmendError(
             f"Filed {issue.html_url}, but could not label it, which takes triage rights.",

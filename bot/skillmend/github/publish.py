@@ -168,5 +168,10 @@ def _with_own_evidence(published: Published, own: Finding | None) -> Published:
     """An issue is told what its own run shows, not what the first run to show the signal did."""
     if not own:
         return published
+    if published.state == "merged" and published.came_back and own.change:
+        # The same rule again, perhaps for another fault. A maintainer may want this run's edit.
+        return published._replace(
+            finding=replace(own, signal=replace(own.signal, runs=published.signal.runs))
+        )
     signal = replace(published.signal, evidence=own.signal.evidence, why=own.signal.why)
     return published._replace(finding=replace(published.finding, signal=signal))
