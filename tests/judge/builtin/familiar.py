@@ -116,7 +116,7 @@ FIXES = {
     ),
     "a value that the error names in words of its own": (
         won(*PUSHED, bad(APPLY, 'namespace "dash" was retired'), ok(APPLY.replace("dash", "board"))),
-        Replace("kubectl -n dash", "kubectl -n board"),
+        Replace("-n dash", "-n board"),
     ),
     "a subcommand that is now needed": (
         won(*BUILT, bad("docker push dash:1.2", "unknown command 'push'"), ok("docker image push dash:1.2")),

@@ -441,7 +441,7 @@ QUIET = {
             rendered("styles/", "old/"),
             outcome="success",
         ),
-        "No lapse",
+        "Needs a model",
     ),
     "a variant after the agent made the file": (
         maps(*READY, NO_STYLE, write("mine/day.json"), rendered("styles/", "mine/")),

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from skillmend.judge.builtin.calls import calls_in
 from skillmend.judge.builtin.instructions import instructions
+from skillmend.judge.builtin.match import template
 from skillmend.judge.builtin.shell import parse
 from skillmend.judge.case import Applied
 from tests.judge.builtin.runs import Scenario, bad, ok
@@ -75,3 +76,8 @@ def test_a_failure_goes_to_the_command_that_it_belongs_to(step, results):
 def test_a_rule_requires_allows_or_forbids_its_commands(markdown, stances):
     skill = skill_of(f"# Title\n\n{markdown}\n")
     assert [it.stance for it in instructions((Applied(skill, (skill.main,), None),))] == stances
+
+
+def test_a_word_with_many_placeholders_is_refused_without_backtracking():
+    assert template("<a> " * 40 + "end").fullmatch("x " * 200) is None
+    assert template("<a>-<b>.tgz").fullmatch("app-1-2.tgz").groups() == ("app", "1-2")

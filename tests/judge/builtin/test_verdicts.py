@@ -2,19 +2,21 @@ import re
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from skillmend.config import Settings
 from skillmend.judge.builtin import BuiltinJudge, describe_facts
 from skillmend.mend import mend
 from skillmend.signal import Kind
-from tests.judge.builtin import familiar, scenarios
+from tests.judge.builtin import familiar, scenarios, unworded
 from tests.judge.builtin.runs import Scenario, bad, ok
 from tests.judge.builtin.scenarios import NO_ZOOM, READY, SPELL, maps
 
-FIXES = scenarios.FIXES | familiar.FIXES
-HELD = scenarios.HELD | familiar.HELD
-LAPSES = scenarios.LAPSES | familiar.LAPSES
-QUIET = scenarios.QUIET | familiar.QUIET
+FIXES = scenarios.FIXES | familiar.FIXES | unworded.FIXES
+HELD = scenarios.HELD | familiar.HELD | unworded.HELD
+LAPSES = scenarios.LAPSES | familiar.LAPSES | unworded.LAPSES
+QUIET = scenarios.QUIET | familiar.QUIET | unworded.QUIET
 
 SPEAKING = {name: scenario for name, (scenario, _) in (FIXES | HELD | LAPSES).items()}
 ALL = SPEAKING | {name: scenario for name, (scenario, _) in QUIET.items()}
@@ -80,9 +82,8 @@ def test_evidence_is_verbatim_in_the_step_that_it_cites(name):
 @pytest.mark.parametrize("name", ALL)
 def test_renaming_the_programs_changes_no_verdict(name):
     def rename(text):
-        programs = (
-            "tilekit|spellr|boxer|shipit|fetchr|ledgr|runpy|peek|shift|locate|getpkg|npm|docker|kubectl|git"
-        )
+        programs = "tilekit|spellr|boxer|shipit|fetchr|ledgr|runpy|peek|shift|locate|getpkg"
+        programs += "|npm|docker|kubectl|git|vodctl|grabr"
         return re.sub(programs, lambda found: f"q{found[0][::-1]}", text)
 
     assert findings(ALL[name].verdict(rename)) == findings(ALL[name].verdict())
@@ -156,3 +157,13 @@ def test_a_flag_added_to_a_short_command_leaves_longer_commands_alone():
     scenario = Scenario(skill, steps, outcome="success")
     [signal] = scenario.verdict().signals
     assert signal.edit is None
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.sampled_from(sorted(ALL)), st.data())
+def test_any_mix_of_steps_gives_a_signal_or_a_note(name, data):
+    skill = ALL[name].skill
+    pool = [step for scenario in ALL.values() if scenario.skill == skill for step in scenario.steps]
+    case = replace(ALL[name], steps=data.draw(st.lists(st.sampled_from(pool), max_size=8))).case()
+    verdict = BuiltinJudge().judge(case)
+    assert verdict.signals or verdict.notes

@@ -106,13 +106,16 @@ def replaced(facts: Facts, failure: Failure) -> Answer | None:
     subject = f"{failure} and {code(variant.call.command.text)} passed at step {variant.call.step.number}"
     if changes := facts.timeline.changes(failure.call, variant.call):
         return needs_model(subject, f"step {changes[0]} may be what made the difference")
-    is_absent = bool(failure.naming(tokens(variant.removed), "absent"))
-    if not _is_same_job(facts, failure, variant, is_absent=is_absent):
-        return needs_model(subject, "nothing shows that the variant does the same job")
     learned = [word for word in variant.new if not word.isdigit()]
     read = facts.timeline.read_between(failure.call, variant.call)
     origin = next((line for line in read if names(line.quote, learned)), None)
     named = failure.naming(variant.old)
+    # A listing that has the new word and lacks the old says "no such thing" in any language.
+    listing = "\n".join(line.quote for line in read if line.step != failure.call.step.number)
+    is_unlisted = named and names(listing, learned) and not names(listing, variant.old)
+    is_absent = bool(failure.naming(tokens(variant.removed), "absent") or is_unlisted)
+    if not _is_same_job(facts, failure, variant, is_absent=is_absent):
+        return needs_model(subject, "nothing shows that the variant does the same job")
     reason = "it failed on the very words that differ" if named else "it failed with nothing else amiss"
     is_traced = named or origin or is_absent
     return _cured(
@@ -122,9 +125,11 @@ def replaced(facts: Facts, failure: Failure) -> Answer | None:
 
 def persistent(facts: Facts, failure: Failure) -> Answer | None:
     """It fails as written, and the agent did nothing that could be to blame. It may be this checkout."""
-    lack = failure.naming(_own_words(failure), "absent") or failure.saying("absent")
-    is_fixed = failure.attempts > 1 or lack
-    if not is_fixed or not facts.is_final(failure) or facts.timeline.has_own_work(failure.call):
+    flagged = failure.naming([word for word in _own_words(failure) if is_flag(word)])
+    lack = flagged or failure.naming(_own_words(failure), "absent") or failure.saying("absent")
+    if not (lack or failure.attempts > 1) or not facts.is_final(failure):
+        return None
+    if facts.timeline.has_own_work(failure.call) and not flagged:
         return None
     if failure.saying("verdict") or failure.naming([*failure.match.extra, *failure.match.values.values()]):
         return None
@@ -180,7 +185,8 @@ def _is_same_job(facts: Facts, failure: Failure, variant: Variant, *, is_absent:
     at = instruction.command.words.index(old)
     before, after = ("", *instruction.command.words)[at], (*instruction.command.words, "-")[at + 1]
     is_setting = "=" in old or (is_flag(old) and not is_flag(after)) or (is_flag(before) and not is_flag(old))
-    is_other_choice = new.isalpha() and not is_absent and names(instruction.source.document.source, [new])
+    is_known = new.isalpha() and names(instruction.source.document.source, [new])
+    is_other_choice = not is_absent and (is_known or (any_is("destination", [before]) and old not in new))
     is_local_choice = says("bar", f"{before} {old}") or (is_flag(before) and any_is("personal", [before]))
     return (
         (is_setting or is_absent)

@@ -12,6 +12,7 @@ from skillmend.judge.builtin.match import Match, is_near
 from skillmend.judge.builtin.shell import is_flag
 from skillmend.judge.builtin.wording import any_is, code, names, says
 from skillmend.run.model import Run
+from skillmend.text import code_spans
 
 Attempt = tuple[Call, Match]
 Attempts = Mapping[Instruction, list[Attempt]]
@@ -126,8 +127,15 @@ def _may_have_run(run: Run, instruction: Instruction, before: Call | None) -> bo
 
 def _breaks(call: Call, match: Match) -> bool:
     """If the skill also prescribes the forbidden words, the prohibition has a scope that only prose gives."""
-    banned = set(match.instruction.command.words)
-    return not any(banned <= set(allowed.instruction.command.words) for allowed in call.matches)
+    prose, banned = match.instruction.prose, set(match.instruction.command.words)
+    # A short flag means something else to each program: it is about the one in its rule, else the skill's.
+    if re.match(r"-\w", match.instruction.command.text) and not names(prose, [call.command.program]):
+        is_general = all(" " not in span for span in code_spans(prose))
+        if not (is_general and call.matches):
+            return False
+    return not any(
+        banned <= set(it.instruction.command.words) or not (it.extra or it.missing) for it in call.matches
+    )
 
 
 def _departs(match: Match) -> bool:

@@ -73,9 +73,11 @@ class Facts:
     def departures(self) -> list[Departure]:
         return departures(self.run, self.attempts)
 
-    def matches(self, call: Call) -> tuple[Match, ...]:
-        """The instructions that a call of the timeline is an attempt at."""
-        return self._calls.get(call.order, call).matches
+    def remedies(self, failure: Failure) -> list[Call]:
+        """The calls that passed between a failure and its retry, less those that the skill forbids."""
+        calls = self.timeline.calls_between(failure.call, failure.retry)
+        aligned = (self._calls.get(call.order, call) for call in calls)
+        return [call for call in aligned if call.result == "passed" and not call.breaks]
 
     def is_final(self, failure: Failure) -> bool:
         """Whether the run never got past the failure, to the same step or a later one."""

@@ -78,7 +78,10 @@ class Instruction:
     @property
     def advances(self) -> bool:
         """False of a step that looks or checks: an agent runs those at any time."""
-        return not self.only_looks and not says("verifies", self.about)
+        has_own_prose = "\n" not in self.source.rule.text or self.source.rule.kind != "code"
+        return not self.only_looks and not says(
+            "verifies", self.about if has_own_prose else self.command.text
+        )
 
     def precedes(self, other: "Instruction") -> bool:
         """Whether the other is a step that the skill puts after this: by their order, or by insisting."""

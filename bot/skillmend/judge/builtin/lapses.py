@@ -47,7 +47,7 @@ def departed_unnoticed(facts: Facts) -> Answer | None:
 
 def _answer(facts: Facts, found: Iterable[ties.Tie], *, is_failure: bool) -> Answer | None:
     tie = max(found, key=lambda tie: tie.strength, default=None)
-    if tie is None:
+    if tie is None or (tie.strength <= ties.LIKELY and not is_failure):
         return None
     departure = tie.departure
     if not is_failure:

@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.shell import PLACEHOLDER, Command, is_flag
-from skillmend.judge.builtin.wording import any_is, names
+from skillmend.judge.builtin.wording import any_is
+from skillmend.redact import MARK
 
-_SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,5}")
+_SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,4}")
 _BARE = re.compile(r"[a-z][\w:-]*", re.ASCII)
 _NEAR = 0.8
 
@@ -38,9 +39,6 @@ def compare(instruction: Instruction, command: Command) -> Match | None:
     """None when the command is not an attempt at the instruction."""
     wanted = instruction.command
     is_bare_flag = is_flag(wanted.words[0])
-    # A short flag means something else to each program.
-    if is_bare_flag and wanted.words[0][:2] != "--" and not names(instruction.prose, [command.program]):
-        return None
     wrapped = len(wanted.words) > 1 and (wanted.program in command.words or command.program in wanted.words)
     if not (is_bare_flag or wrapped or is_near(wanted.program, command.program)):
         return None
@@ -68,9 +66,12 @@ def is_placeholder(word: str) -> bool:
 @lru_cache(maxsize=1024)
 def template(word: str) -> re.Pattern[str]:
     """What may stand for a word of the skill. A path may be written from the root."""
-    literals = PLACEHOLDER.split(word.removeprefix("./"))
-    body = "(.{1,200}?)".join(re.escape(literal).replace(r"\*", "[^/]*") for literal in literals)
-    return re.compile(rf"(?:\./|[/~$].*/)?{body}/?" if literals[0] else body, re.DOTALL)
+    is_glob = word.count("*") <= 2
+    literals = [re.escape(literal) for literal in PLACEHOLDER.split(word.removeprefix("./"))]
+    first, *rest = [literal.replace(r"\*", "[^/]*") if is_glob else literal for literal in literals]
+    # Atomic groups, or a word with many placeholders would backtrack for ever.
+    body = first + "".join([*(f"(?>(.+?){it})" for it in rest[:-1]), *(f"(.+?){it}" for it in rest[-1:])])
+    return re.compile(rf"(?:\./|[/~$].*/)?{body}/?" if first else body, re.DOTALL)
 
 
 def _pair(wanted: tuple[str, ...], given: tuple[str, ...]) -> tuple[dict[int, int], dict[str, str]]:
@@ -87,7 +88,16 @@ def _pair(wanted: tuple[str, ...], given: tuple[str, ...]) -> tuple[dict[int, in
                 pairs[at] = index
                 values.update(zip(PLACEHOLDER.findall(word), found.groups(), strict=True))
                 break
+            if _may_hide(given[at], word):
+                pairs[at] = index
+                break
     return pairs, values
+
+
+def _may_hide(given: str, wanted: str) -> bool:
+    """Whether a redacted word of the run may have been the skill's."""
+    head, mark, tail = given.partition(MARK)
+    return bool(mark) and not is_flag(wanted) and wanted.startswith(head) and wanted.endswith(tail)
 
 
 def _is_optional(word: str) -> bool:

@@ -18,23 +18,23 @@ def recovered(facts: Facts, failure: Failure) -> Answer | None:
     retry, timeline = failure.retry, facts.timeline
     if not retry or failure.passed_before or failure.saying("transient", "outage"):
         return None
-    cures = [call for call in timeline.calls_between(failure.call, retry) if _may_cure(facts, failure, call)]
+    cures = [call for call in facts.remedies(failure) if _may_cure(facts, failure, call)]
     answer = None
     if len(cures) == 1 and set(timeline.changes(failure.call, retry)) <= {cures[0].step.number}:
-        decide = _misordered if facts.matches(cures[0]) else _incomplete
+        decide = _misordered if cures[0].matches else _incomplete
         answer = decide(facts, failure, cures[0], retry)
-    return answer or _misplaced(facts, failure, retry)
+    return answer or _misnamed(facts, failure, retry) or _misplaced(facts, failure, retry)
 
 
 def _may_cure(facts: Facts, failure: Failure, call: Call) -> bool:
     """True of a step of the skill that does more than look, and of a command that the error points to."""
     command, complaint = call.command, "\n".join(output_lines(failure.call.step))
-    if call.result != "passed" or any(any_is(it, command.words[1:]) for it in ("probe", "looks", "weaker")):
+    if command.is_builtin or any(any_is(it, command.words[1:]) for it in ("probe", "looks", "weaker")):
         return False
     if len(command.words) > 1 and " ".join(command.words[:2]) in complaint:
         return True
-    if matches := facts.matches(call):
-        return all(match.instruction.advances for match in matches)
+    if call.matches:
+        return all(match.instruction.advances for match in call.matches)
     if all(one.command.program != command.program for one in facts.instructions):
         return False
     subcommand = " ".join(command.words[1:2])
@@ -46,7 +46,7 @@ def _may_cure(facts: Facts, failure: Failure, call: Call) -> bool:
 def _misordered(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answer | None:
     """The cure is a step that the skill puts later."""
     early = failure.instruction
-    late = next((match.instruction for match in facts.matches(cure) if match.followed), None)
+    late = next((match.instruction for match in cure.matches if match.followed), None)
     if late is None or late.stance != "required" or not early.precedes(late):
         return None
     edit: Edit = Move(early.source.rule.text, "before")
@@ -76,6 +76,24 @@ def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answ
     return defect(source, edit, evidence, reason, may_be_random=is_upkeep)
 
 
+def _misnamed(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
+    """The value that the skill exports had to go into the variable that the error names."""
+    exports = [it for it in facts.instructions if it.command.program == "export" and facts.attempts[it]]
+    for call in facts.remedies(failure):
+        new, _, value = call.command.words[-1].partition("=")
+        line = failure.naming([new]) if call.command.program == "export" else None
+        for instruction in exports if line else ():
+            old, _, given = facts.attempts[instruction][0][0].command.words[-1].partition("=")
+            if given == value and old != new and not names(instruction.source.document.source, [new]):
+                reason = (
+                    f"{code(retry.command.text)} passed only with {code(new)} set in place of {code(old)}"
+                )
+                return defect(
+                    instruction.source, Replace(old, new), [line, call.cited(), retry.cited()], reason
+                )
+    return None
+
+
 def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
     """Files had to go from the folder that a rule names to one that the project names."""
     read = facts.timeline.read_between(failure.call, retry)
@@ -103,7 +121,7 @@ def _folders(failure: Failure) -> Iterator[tuple[Source, str]]:
 
 def _moves(facts: Facts, failure: Failure, folder: str, files: list[str]) -> Iterator[tuple[str, Evidence]]:
     """The folders to which a command took the files, or in which the agent wrote them again."""
-    for call in facts.timeline.calls_between(failure.call, failure.retry):
+    for call in facts.remedies(failure):
         *_, origin, target = ("", *call.command.words)
         target = target.removesuffix(f"/{origin.rpartition('/')[2]}").rstrip("/")
         if f"{origin}/".startswith(f"{folder}/") and re.fullmatch(r"\.?\w[\w./-]*", target):

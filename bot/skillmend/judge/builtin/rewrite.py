@@ -14,7 +14,10 @@ from skillmend.judge.builtin.wording import any_is, names, tokens
 from skillmend.signal import Replace
 from skillmend.text import quote_pattern
 
-_OF_ONE_RUN = re.compile(r"^(?:/|~|\.\./)|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b20\d\d-?\d\d-?\d\d")
+_ROOTED = r"""(?:^|[\s="'])/"""
+_OF_ONE_RUN = re.compile(
+    r"^(?:/home/|/Users/|/tmp/|/root/|~|\.\./)|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b20\d\d-?\d\d-?\d\d"
+)
 
 
 class Variant(NamedTuple):
@@ -47,12 +50,12 @@ def variants(facts: Facts, failure: Failure) -> list[Variant]:
     """Those that do the same job: no probe, no weakened form, no other step of the skill."""
     failed = failure.call.command
     found: dict[tuple[str, ...], Variant] = {}
-    for call in facts.timeline.calls_between(failure.call):
+    for call in facts.remedies(failure):
         words = call.command.words
         fresh = [word for word in words if word not in failed.words]
         is_kin = call.command.program == failed.program or (len(words) > 1 and words[1:] == failed.words[1:])
-        is_step = any(match.followed and not match.extra for match in facts.matches(call))
-        if call.result != "passed" or is_step or not is_kin or call.command.piped:
+        is_step = any(match.followed and not match.extra for match in call.matches)
+        if is_step or not is_kin or call.command.piped:
             continue
         if any(any_is(kind, fresh) for kind in ("probe", "looks", "weaker")):
             continue
@@ -71,7 +74,7 @@ def generalise(text: str, values: dict[str, str]) -> str:
 
 def is_of_one_run(word: str, facts: Facts, instruction: Instruction, call: Call) -> bool:
     """Whether a word belongs to this run's task or machine, and not in a skill."""
-    if is_flag(word) or PLACEHOLDER.search(word) or names(instruction.source.document.source, [word]):
+    if is_flag(word) or names(instruction.source.document.source, [word]):
         return False
     return bool(_OF_ONE_RUN.search(word)) or names(facts.timeline.asked(call), [word])
 
@@ -83,10 +86,10 @@ def replacement(facts: Facts, instruction: Instruction, first: int, last: int, n
     """
     command = instruction.command
     start, end = command.spans[first][0], command.spans[last][1]
-    if first and command.words[first - 1].startswith("--") and command.words[first].isalnum():
+    if first and is_flag(command.words[first - 1]) and command.words[first].isalnum():
         first -= 1
     word = command.words[first]
-    says_enough = word.startswith("--") or re.search(r"[/=]|\w\.\w", word)
+    says_enough = (is_flag(word) and (first < last or len(word) > 2)) or re.search(r"[/=]|\w\.\w", word)
     is_safe = says_enough and not _recurs_elsewhere(facts, instruction, command.source(first, last))
     low = command.spans[first][0] if is_safe else 0
     return Replace(command.text[low:end], command.text[low:start] + new)
@@ -163,7 +166,8 @@ def _written(facts: Facts, failure: Failure, call: Call, hunk: _Hunk) -> str | N
                 return None
             text = text.replace(word, f"<{command.words[index - 1][2:]}>")
     old = " ".join(failure.instruction.command.words[hunk.start : hunk.end])
-    return text if all(holder in text for holder in PLACEHOLDER.findall(old)) else None
+    is_rooted_here = bool(re.search(_ROOTED, text)) and not re.search(_ROOTED, old)
+    return text if all(holder in text for holder in PLACEHOLDER.findall(old)) and not is_rooted_here else None
 
 
 def _least_edit(facts: Facts, instruction: Instruction, hunks: list[_Hunk], text: str) -> Replace | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from skillmend.judge.builtin.calls import cite, error_lines, lines, output_lines, reports_error
@@ -9,12 +10,12 @@ from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.shell import is_flag
-from skillmend.judge.builtin.wording import names, prevents, says, terms, tokens
+from skillmend.judge.builtin.wording import any_is, names, prevents, says, terms, tokens
 from skillmend.signal import Evidence
 
 # Between these stand the ties by shared words, one point for each.
-_SHOWN = 10.0
-_LIKELY = 0.5
+SHOWN = 10.0
+LIKELY = 0.5
 
 
 class Tie(NamedTuple):
@@ -43,7 +44,7 @@ def to_failure(facts: Facts, failure: Failure) -> Iterator[Tie]:
             and not _is_noise(failure)
         ):
             yield Tie(
-                _SHOWN, departure, failure.evidence, "the failing command passed once that was put right"
+                SHOWN, departure, failure.evidence, "the failing command passed once that was put right"
             )
 
 
@@ -59,17 +60,15 @@ def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
         own -= terms(" ".join([facts.timeline.asked(departure.call), *instruction.source.section, *others]))
     if departure.how == "varied":
         own |= terms(" ".join(filter(is_flag, departure.match.missing)))
-    is_bypass = departure.how == "forbidden" and any(map(is_flag, instruction.command.words))
-    is_likely = (is_bypass or _feeds_next_step(departure)) and not facts.timeline.has_own_work(departure.call)
     reason = "what went wrong is what that rule guards against"
     for symptom in _complaints(facts, departure):
         shared = len(own & terms(symptom.quote))
         if departure.how == "forbidden":
-            shared = int(_SHOWN) * (shared + says("damage", symptom.quote))
+            shared = int(SHOWN) * (shared + says("damage", symptom.quote))
         if shared := shared + (departure.is_skip and prevents(instruction.about, symptom.quote)):
             yield Tie(shared, departure, symptom, reason)
-        elif is_likely:
-            yield Tie(_LIKELY, departure, symptom, "nothing else in the run went amiss")
+        elif _is_sole_suspect(facts, departure):
+            yield Tie(LIKELY, departure, symptom, "nothing else in the run went amiss")
 
 
 def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
@@ -78,29 +77,29 @@ def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
     lack, move = failure.saying("absent"), facts.timeline.last_cd(failure.call)
     if lack and move and says("from_root", instruction.prose):
         departure = Departure("elsewhere", instruction, move, failure.match)
-        yield Tie(_SHOWN, departure, lack, "its paths lead nowhere from there")
+        yield Tie(SHOWN, departure, lack, "its paths lead nowhere from there")
     for special, attempts in facts.attempts.items():
         if special.stance == "optional" and not attempts and (line := _asks_for(failure, special)):
             departure = Departure("omitted", special, failure.call, failure.match)
-            yield Tie(_SHOWN, departure, line, "the error asks for that command")
+            yield Tie(SHOWN, departure, line, "the error asks for that command")
 
 
 def _to_own_failure(departure: Departure, failure: Failure) -> Iterator[Tie]:
     match, made_good = departure.match, departure.made_good
     line = failure.naming(tokens(match.extra, match.missing) | tokens(match.missing, match.extra))
     if line and not failure.saying("outage"):
-        yield Tie(_SHOWN, departure, line, "the error names the very word that differs")
+        yield Tie(SHOWN, departure, line, "the error names the very word that differs")
     elif made_good and made_good.result == "passed" and not _is_noise(failure):
-        yield Tie(_SHOWN, departure, failure.evidence, "the skill's own form then passed")
+        yield Tie(SHOWN, departure, failure.evidence, "the skill's own form then passed")
     elif not (made_good or match.extra or failure.retry or _is_noise(failure) or failure.saying("verdict")):
-        yield Tie(_LIKELY, departure, failure.evidence, "it failed, and the skill's own form was never tried")
+        yield Tie(LIKELY, departure, failure.evidence, "it failed, and the skill's own form was never tried")
 
 
 def _to_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
     instruction = departure.instruction
     if departure.is_skip:
         if line := _asks_for(failure, instruction):
-            yield Tie(_SHOWN, departure, line, "the error asks for that command")
+            yield Tie(SHOWN, departure, line, "the error asks for that command")
         for line in failure.errors:
             if prevents(instruction.about, line.quote):
                 yield Tie(1, departure, line, "the error is the one that this step prevents")
@@ -114,7 +113,7 @@ def _to_lasting_error(facts: Facts, departure: Departure, failure: Failure) -> I
         failure.passed_before or not facts.timeline.has_own_work(failure.call)
     ):
         yield Tie(
-            _LIKELY, departure, failure.evidence, "nothing else in the run explains the failure after it"
+            LIKELY, departure, failure.evidence, "nothing else in the run explains the failure after it"
         )
     # A check that finds fault with the work says nothing of the steps that led up to it.
     if failure.saying("verdict") and not failure.saying("absent"):
@@ -125,11 +124,11 @@ def _to_lasting_error(facts: Facts, departure: Departure, failure: Failure) -> I
         if shared := len(own & terms(line.quote)) + names(line.quote, differing):
             yield Tie(shared, departure, line, "the error is about what that step provides")
     if departure.call is failure.call and _feeds_next_step(departure):
-        yield Tie(_LIKELY, departure, failure.evidence, "the very next step, which builds on it, failed")
-    provides = departure.is_skip and instruction.advances and not says("tidies", instruction.about)
-    lack = failure.saying("absent") if provides and facts.is_final(failure) else None
-    if lack and not facts.timeline.has_own_work(failure.call):
-        yield Tie(_LIKELY, departure, lack, "a later step found something missing")
+        yield Tie(LIKELY, departure, failure.evidence, "the very next step, which builds on it, failed")
+    products = tokens(word for word in instruction.command.words[2:] if not is_flag(word))
+    is_maker = departure.is_skip and instruction.advances and not says("tidies", instruction.about)
+    if is_maker and (lack := failure.naming(products, "absent")):
+        yield Tie(LIKELY, departure, lack, "a later step missed what it works on")
 
 
 def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
@@ -138,6 +137,22 @@ def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
         return None
     asking = (line for line in output_lines(step) if command.text in line and says("runs", line))
     return next((cite(step.number, line, "failure") for line in asking), None)
+
+
+def _is_sole_suspect(facts: Facts, departure: Departure) -> bool:
+    """Whether the departure is grave enough to answer for a complaint that has no word in common with it."""
+    words = departure.instruction.command.words
+    if departure.how == "varied":
+        return any(
+            any_is("destination", [flag]) and value in departure.match.missing
+            for flag, value in pairwise(words)
+        )
+    is_bypass = departure.how == "forbidden" and any(map(is_flag, words))
+    # The agent's own work is the likelier cause, unless the skipped step was there to check it.
+    is_check = departure.is_skip and not departure.instruction.advances
+    return (is_bypass or _feeds_next_step(departure)) and (
+        is_check or not facts.timeline.has_own_work(departure.call)
+    )
 
 
 def _feeds_next_step(departure: Departure) -> bool:
