@@ -105,6 +105,10 @@ QUIET = {
         ),
         "Needs a model",
     ),
+    "one command from a list of examples": (
+        Scenario("```sh\nvodctl create a\nvodctl rename a\n```\n", [ok("vodctl rename a")], report="不对。"),
+        "Needs a model",
+    ),
     "a faulty input": (clips(DECK, *[bad(RECODE, "/mnt/raw/a.mov: 文件损坏")] * 2), "Needs a model"),
     "a short flag of another program": (
         clips(ok("getpkg add vodctl -y"), *MADE, VALID, ok(PUBLISH), report="片头没了。"),

@@ -3,6 +3,8 @@
 1. Parse both sides into commands: `shell`, then `instructions` for the skill and `calls` for the run.
 2. Align them into facts: `match`, `facts` and `departures`.
 3. Decide by one table: `table`, whose rows are in `defects`, `recoveries` and `lapses`.
+
+Code in other languages has no commands to align, so `snippets` looks at it apart.
 """
 
 from skillmend.judge.builtin import lapses

@@ -106,7 +106,7 @@ def _unfinished(run: Run, instruction: Instruction, attempts: Attempts) -> Depar
     if instruction.stance != "required" or attempts[instruction] or not previous or not attempts[previous]:
         return None
     call, match = attempts[previous][-1]
-    is_due = call.result == "passed" and not _may_have_run(run, instruction, None)
+    is_due = call.result == "passed" and not previous.only_looks and not _may_have_run(run, instruction, None)
     return Departure("unfinished", instruction, call, match) if is_due else None
 
 

@@ -37,9 +37,18 @@ def departed_unnoticed(facts: Facts) -> Answer | None:
     is_same_job = sum(departure.how == "omitted" for departure in facts.departures) <= _MAX_SKIPS
 
     def may_explain(departure: Departure) -> bool:
+        instruction = departure.instruction
+        if instruction.only_looks:
+            return False
         if departure.how == "forbidden":
             return all(stop < departure.call.order for stop in stops)
-        return not stops and (is_same_job if departure.is_skip else not departure.made_good)
+        # Commands that merely stand together may be a list of examples.
+        is_due = (
+            instruction.source.is_step
+            or says("insistent", instruction.prose)
+            or says("ahead", instruction.prose)
+        )
+        return not stops and (is_same_job and is_due if departure.is_skip else not departure.made_good)
 
     found = (tie for one in facts.departures if may_explain(one) for tie in ties.to_complaint(facts, one))
     return _answer(facts, found, is_failure=True)

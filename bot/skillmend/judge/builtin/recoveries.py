@@ -85,12 +85,9 @@ def _misnamed(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
         for instruction in exports if line else ():
             old, _, given = facts.attempts[instruction][0][0].command.words[-1].partition("=")
             if given == value and old != new and not names(instruction.source.document.source, [new]):
-                reason = (
-                    f"{code(retry.command.text)} passed only with {code(new)} set in place of {code(old)}"
-                )
-                return defect(
-                    instruction.source, Replace(old, new), [line, call.cited(), retry.cited()], reason
-                )
+                evidence = [line, call.cited(), retry.cited()]
+                reason = f"{code(retry.command.text)} passed only with {code(new)} in place of {code(old)}"
+                return defect(instruction.source, Replace(old, new), evidence, reason)
     return None
 
 

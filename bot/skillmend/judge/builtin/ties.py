@@ -38,14 +38,8 @@ def to_failure(facts: Facts, failure: Failure) -> Iterator[Tie]:
             yield from _to_own_failure(departure, failure)
         elif not failure.retry:
             yield from _to_error(facts, departure, failure)
-        elif (
-            made_good
-            and failure.call.order < made_good.order < failure.retry.order
-            and not _is_noise(failure)
-        ):
-            yield Tie(
-                SHOWN, departure, failure.evidence, "the failing command passed once that was put right"
-            )
+        elif made_good and failure.call.order < made_good.order < failure.retry.order:
+            yield Tie(SHOWN, departure, failure.evidence, "it passed once that was put right")
 
 
 def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
@@ -63,10 +57,10 @@ def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
     reason = "what went wrong is what that rule guards against"
     for symptom in _complaints(facts, departure):
         shared = len(own & terms(symptom.quote))
-        if departure.how == "forbidden":
-            shared = int(SHOWN) * (shared + says("damage", symptom.quote))
-        if shared := shared + (departure.is_skip and prevents(instruction.about, symptom.quote)):
-            yield Tie(shared, departure, symptom, reason)
+        if departure.how == "forbidden" and (shared or says("damage", symptom.quote)):
+            yield Tie(SHOWN, departure, symptom, reason)
+        elif shared or (departure.is_skip and prevents(instruction.about, symptom.quote)):
+            yield Tie(max(1, shared), departure, symptom, reason)
         elif _is_sole_suspect(facts, departure):
             yield Tie(LIKELY, departure, symptom, "nothing else in the run went amiss")
 
@@ -109,12 +103,9 @@ def _to_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[
 
 def _to_lasting_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
     instruction, match = departure.instruction, departure.match
-    if departure.how == "forbidden" and (
-        failure.passed_before or not facts.timeline.has_own_work(failure.call)
-    ):
-        yield Tie(
-            LIKELY, departure, failure.evidence, "nothing else in the run explains the failure after it"
-        )
+    has_other_cause = not failure.passed_before and facts.timeline.has_own_work(failure.call)
+    if departure.how == "forbidden" and not has_other_cause:
+        yield Tie(LIKELY, departure, failure.evidence, "nothing else explains the failure that followed")
     # A check that finds fault with the work says nothing of the steps that led up to it.
     if failure.saying("verdict") and not failure.saying("absent"):
         return
@@ -143,16 +134,13 @@ def _is_sole_suspect(facts: Facts, departure: Departure) -> bool:
     """Whether the departure is grave enough to answer for a complaint that has no word in common with it."""
     words = departure.instruction.command.words
     if departure.how == "varied":
-        return any(
-            any_is("destination", [flag]) and value in departure.match.missing
-            for flag, value in pairwise(words)
-        )
+        changed = (flag for flag, value in pairwise(words) if value in departure.match.missing)
+        return any_is("destination", changed)
     is_bypass = departure.how == "forbidden" and any(map(is_flag, words))
     # The agent's own work is the likelier cause, unless the skipped step was there to check it.
     is_check = departure.is_skip and not departure.instruction.advances
-    return (is_bypass or _feeds_next_step(departure)) and (
-        is_check or not facts.timeline.has_own_work(departure.call)
-    )
+    has_other_cause = not is_check and facts.timeline.has_own_work(departure.call)
+    return (is_bypass or _feeds_next_step(departure)) and not has_other_cause
 
 
 def _feeds_next_step(departure: Departure) -> bool:
