@@ -10,6 +10,7 @@ from skillmend import evolve as _evolve
 from skillmend import pipeline
 from skillmend.errors import SkillmendError
 from skillmend.findings import Finding, Findings
+from skillmend.git import Git
 from skillmend.judge.choose import choose_judge
 from skillmend.lint import Violation
 from skillmend.lint.commits import lint_commits
@@ -58,6 +59,6 @@ def lint(
     base: str | None = None, head: str = "HEAD", *, kind: Kind | None = None, repository: str | Path = "."
 ) -> list[Violation]:
     """Check the commits of `head` against `base`, which defaults to the main branch."""
-    git = Workspace.open(start=Path(repository)).require_git()
+    git = Git.around(Path(repository))
     declared = [Declaration(kind, None, "`kind`"), *declared_by_branch(git.branch(head))]
     return lint_commits(git, git.resolve(base or git.default_base()), git.resolve(head), declared).violations

@@ -1,7 +1,5 @@
 """From a feedback line to a finding: a person or an agent says what the edit is."""
 
-from collections.abc import Iterator
-
 from skillmend.config import Settings
 from skillmend.errors import SkillmendError
 from skillmend.feedback import Reading, read_feedback
@@ -53,46 +51,45 @@ def _interpret(
         if not (rule := _numbered(document, first)):
             raise SkillmendError(f"{document.file} has no rule {first.number}.", see_rules)
         return Replace(rule.text, first.edit.new) if isinstance(first.edit, Replace) else first.edit, rule
-    for reading in readings:
-        if rule := _quoted_rule(reading, skill, file):
-            return reading.edit, rule
+    # Text beats number, but a rule that has both beats one that has only the text. A rule that is fixed
+    # already counts too, so that a line applied twice does not go on to find its quote elsewhere.
+    for find in (_numbered_holder, _numbered_fixed, _any_holder):
+        for reading in readings:
+            for document in [skill.document(file)] if file else skill.documents():
+                if rule := find(document, reading):
+                    return reading.edit, rule
     quote = clip(collapse(readings[-1].quote), 80)
     raise SkillmendError(
         f"No rule of {skill.name} has the words {quote!r}.", f"Quote them exactly; {see_rules}"
     )
 
 
-def _documents(skill: Skill, file: str | None) -> Iterator[Document]:
-    return iter([skill.document(file)]) if file else skill.documents()
-
-
 def _numbered(document: Document, reading: Reading) -> Rule | None:
     return next((rule for rule in document.rules if rule.number == reading.number), None)
 
 
-def _quoted_rule(reading: Reading, skill: Skill, file: str | None) -> Rule | None:
-    """Text beats number, but a rule that has both beats one that has only the text."""
-    for document in _documents(skill, file):
-        rule = _numbered(document, reading)
-        if rule and (quote_pattern(reading.quote).search(rule.text) or _is_fixed(rule, reading)):
-            return rule
-    for document in _documents(skill, file):
-        if rule := document.locate(reading.quote) or owner(reading.quote, document.rules):
-            return rule
-        if holders := document.holders(reading.quote):
-            numbers = ", ".join(str(rule.number) for rule in holders)
-            raise SkillmendError(
-                f"The quote is not in rule {reading.number} of {document.file}, but in rules {numbers}.",
-                "Give the number of the one that you mean.",
-            )
-    fixed = (
-        rule for document in _documents(skill, file) for rule in document.rules if _is_fixed(rule, reading)
-    )
-    return next(fixed, None)
+def _numbered_holder(document: Document, reading: Reading) -> Rule | None:
+    rule = _numbered(document, reading)
+    return rule if rule and quote_pattern(reading.quote).search(rule.text) else None
+
+
+def _numbered_fixed(document: Document, reading: Reading) -> Rule | None:
+    rule = _numbered(document, reading)
+    return rule if rule and _is_fixed(rule, reading) else None
+
+
+def _any_holder(document: Document, reading: Reading) -> Rule | None:
+    rule = document.locate(reading.quote) or owner(reading.quote, document.rules)
+    if not rule and (holders := document.holders(reading.quote)):
+        numbers = ", ".join(str(holder.number) for holder in holders)
+        raise SkillmendError(
+            f"The quote is not in rule {reading.number} of {document.file}, but in rules {numbers}.",
+            "Give the number of the one that you mean.",
+        )
+    return rule
 
 
 def _is_fixed(rule: Rule, reading: Reading) -> bool:
-    """So that a line that has been applied does not go on to find its quote in some other rule."""
     if not isinstance(reading.edit, Replace):
         return False
     new = collapse(reading.edit.new)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from skillmend.errors import SkillmendError
 from skillmend.signal import Add, Delete, Edit, Insert, Kind, Move, Remind, Replace, Signal
-from skillmend.text import Language, collapse, quote_pattern
+from skillmend.text import Language, collapse, logical_lines, quote_pattern
 from skillmend.tree import SKILL_FILES
 
 _LINES: dict[Kind, dict[Language, str]] = {
@@ -58,6 +58,8 @@ def write_feedback(signal: Signal, language: Language) -> str:
     blank = _BLANK[language]
     fields = {"quote": rule, "new": blank, "scenario": blank, "deviation": blank}
     match edit:
+        case None:
+            fields["quote"] = _line_at_fault(rule, signal)
         case Replace(old, new) if signal.kind is Kind.OPTIMIZATION:
             fields["new"] = quote_pattern(old).sub(lambda _: new, rule, count=1).strip()
         case Replace(old, new):
@@ -102,6 +104,12 @@ def read_feedback(line: str) -> list[Reading]:
         for forms in _LINES.values()
     )
     raise SkillmendError("That is not a feedback line.", f"Write one of these: {forms}")
+
+
+def _line_at_fault(rule: str, signal: Signal) -> str:
+    """Of a block of commands, the one that the evidence shows, so that a one-line fix leaves the others."""
+    shown = {word for evidence in signal.evidence for word in evidence.quote.split()}
+    return max(logical_lines(rule), key=lambda line: len(shown.intersection(line.split()))) or rule
 
 
 def _readings(kind: Kind, rest: str) -> list[Reading]:

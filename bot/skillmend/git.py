@@ -24,6 +24,14 @@ class Git:
         path = path.resolve()
         return next((cls(folder) for folder in (path, *path.parents) if (folder / ".git").exists()), None)
 
+    @classmethod
+    def around(cls, path: Path) -> "Git":
+        if git := cls.discover(path):
+            return git
+        raise SkillmendError(
+            "This is not a git repository.", "Run the command in one; in a workflow, after actions/checkout."
+        )
+
     def attempt(self, *args: str, input: bytes | None = None) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
@@ -130,12 +138,12 @@ class Git:
     def require_clean(self, paths: list[str]) -> None:
         if paths and (status := self.text("status", "--porcelain", "--ignored", "--", *paths)):
             raise SkillmendError(
-                f"There are uncommitted changes where the edit goes: {collapse(status)}.",
+                f"The files to edit have uncommitted changes: {collapse(status)}.",
                 "Commit or stash them first, so that the signal's commit holds nothing else.",
             )
 
     def commit(self, change: Change) -> str:
-        """Commit the change alone, whatever else is staged. A refused commit leaves the files as they were."""
+        """Commit the change alone, whatever else is staged. If git refuses, the files are put back."""
         paths = list(change.files)
         self.require_clean(paths)
         self.work_tree().write(change.files)

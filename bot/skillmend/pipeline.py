@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from skillmend.config import Settings
 from skillmend.errors import SkillmendError
-from skillmend.evolve import evolve as evolve  # TEMPORARY: import from skillmend.evolve
 from skillmend.findings import Findings, Usage
 from skillmend.judge.applied import build_case
 from skillmend.judge.case import Judge, Verdict
 from skillmend.judge.verify import verify
-from skillmend.mend import decide as decide  # TEMPORARY: import from skillmend.mend
 from skillmend.mend import decide_in
 from skillmend.run.load import Unreadable
 from skillmend.run.model import Run
 from skillmend.signal import Signal
 from skillmend.skill.catalog import Catalog
 from skillmend.text import plural
+
+_PROGRESS_EVERY = 25
 
 
 class _Review(NamedTuple):
@@ -32,7 +32,7 @@ def reflect(
     judge: Judge,
     settings: Settings,
     *,
-    progress: Callable[[int, str], None] | None = None,
+    progress: Callable[[str], None] = lambda _: None,
 ) -> Findings:
     """Equal signals fold into one, most frequent first. A bad run is an error only if no run is good."""
     verdicts: list[tuple[str, Verdict]] = []
@@ -40,15 +40,17 @@ def reflect(
     reviews = _in_order(
         partial(_review, catalog, judge),
         runs,
-        settings.concurrency if getattr(judge, "calls_out", "built" not in judge.name) else 1,
+        settings.concurrency if judge.calls_out else 1,
     )
     for done, (name, result) in enumerate(reviews, 1):
         if isinstance(result, Verdict):
             verdicts.append((name, result))
         else:
             failures.append((name, result))
-        if progress:
-            progress(done, name)
+        if done == 2 and judge.calls_out:
+            progress(f"Judging with {judge.name}, at most {settings.concurrency} runs at a time.")
+        if done > 1 and (judge.calls_out or done % _PROGRESS_EVERY == 0):
+            progress(f"{done} runs judged ({name})")
     if failures and not verdicts:
         raise failures[0][1]
 

@@ -36,6 +36,8 @@ class Anchor(msgspec.Struct, frozen=True):
     number: int
     lines: tuple[int, int]
     text: str
+    copies: int = 1
+    """How many rules of the file had this text. With fewer left, the one meant may be the one gone."""
 
 
 class Evidence(msgspec.Struct, frozen=True):
@@ -177,7 +179,9 @@ def stored_signal(commit_message: str) -> Signal | None:
     if not found:
         return None
     if int(found[1]) > STORED_VERSION:
-        raise SkillmendError(f"A commit stores a signal in format {found[1]}.", "Upgrade skillmend to read it.")
+        raise SkillmendError(
+            f"A commit stores a signal in format {found[1]}.", "Upgrade skillmend to read it."
+        )
     try:
         return msgspec.json.decode(base64.b64decode(found[2]), type=Signal)
     except ValueError:

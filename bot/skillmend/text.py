@@ -26,6 +26,11 @@ def mask_code_spans(markdown: str, filler: str = "x") -> str:
     return _CODE_SPAN.sub(lambda match: filler * len(match[0]), markdown)
 
 
+def logical_lines(code: str) -> list[str]:
+    """Each line together with those that a backslash continues it on, collapsed."""
+    return [collapse(line) for line in re.split(r"(?<!\\)\n", code)]
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 

@@ -55,8 +55,3 @@ class Workspace:
         nearby = Path.cwd() if real.is_relative_to(Path.cwd().resolve()) else real.parent.parent
         workspace = cls.open(start=around.root if around else nearby)
         return workspace, Skill(workspace.tree, "/".join(real.parent.relative_to(workspace.root).parts))
-
-    def require_git(self) -> Git:
-        if not self.git:
-            raise SkillmendError(f"{self.root} is not in a git repository.", "Run this inside one.")
-        return self.git

@@ -1,13 +1,12 @@
 """`skillmend action`: maps a GitHub Actions event to its job."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
-from skillmend.cli.output import annotate, inert
+from skillmend.cli.event import read_event
+from skillmend.cli.output import annotate, inert, progress
 from skillmend.errors import SkillmendError
 from skillmend.github.triggers import Check, Ignored, action_input, read_trigger
 
@@ -25,7 +24,7 @@ def command() -> None:
       SKILLMEND_RUNS=runs/ skillmend action
     """
     try:
-        status = _handle(os.environ.get("GITHUB_EVENT_NAME", ""), _event())
+        status = _handle(os.environ.get("GITHUB_EVENT_NAME", ""), read_event())
     except SkillmendError as error:
         # As an annotation it is shown once, in the log and on the run's page.
         annotate("error", str(error), title="skillmend", err=True)
@@ -39,10 +38,10 @@ def _handle(name: str, event: dict[str, Any]) -> int:
         return _check(name, event)
     if isinstance(trigger, Ignored):
         return _ignore(trigger)
-    from skillmend.cli.action_results import show_done, show_progress
+    from skillmend.cli.action_results import show_done
     from skillmend.github.jobs import Jobs
 
-    done = Jobs(event, show_progress).run(trigger)
+    done = Jobs(event, progress).run(trigger)
     if isinstance(done, Ignored):
         return _ignore(done)
     show_done(done)
@@ -65,13 +64,3 @@ def _check(name: str, event: dict[str, Any]) -> int:
     from skillmend.cli.lint import lint_event
 
     return lint_event(name, event)
-
-
-def _event() -> dict[str, Any]:
-    path = os.environ.get("GITHUB_EVENT_PATH")
-    try:
-        return msgspec.json.decode(Path(path).read_bytes(), type=dict[str, Any]) if path else {}
-    except (OSError, ValueError) as error:
-        raise SkillmendError(
-            f"Cannot read the event at GITHUB_EVENT_PATH: {error}.", "Point it at the event's JSON file."
-        ) from error

@@ -4,18 +4,13 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
 import msgspec
 
 from skillmend.cli.findings import findings_json, print_findings
-from skillmend.cli.output import annotate, append_summary, inert
+from skillmend.cli.output import annotate, append_summary
 
 if TYPE_CHECKING:
     from skillmend.github.jobs import Done
-
-
-def show_progress(done: int, name: str) -> None:
-    click.echo(inert(f"Judged run {done}: {name}"), err=True)
 
 
 def show_done(done: "Done") -> None:

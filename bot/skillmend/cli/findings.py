@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from skillmend.cli.output import inert, print_json, styled
 from skillmend.feedback import write_feedback
 from skillmend.findings import Finding, Findings
+from skillmend.git import Git
 from skillmend.mend import decide
 from skillmend.text import clip, collapse, plural
 from skillmend.workspace import Workspace
@@ -19,7 +20,7 @@ Deeds = dict[str, dict[str, str]]
 
 def commit_findings(workspace: Workspace, findings: Findings) -> tuple[Findings, Deeds]:
     """One commit per signal, each mended onto the one before."""
-    git = workspace.require_git()
+    git = Git.around(workspace.root)
     git.require_clean(
         [path for finding in findings.findings if finding.change for path in finding.change.files]
     )

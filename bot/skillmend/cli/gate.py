@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from skillmend.cli.lint import _current_base
+from skillmend.cli.event import pull_request_base
 from skillmend.cli.options import choose_one, json_option
-from skillmend.cli.output import annotate, append_summary, inert, print_json, styled
+from skillmend.cli.output import annotate, append_summary, print_json, progress, styled
 from skillmend.config import SETTINGS_PATH, settings_of
 from skillmend.errors import SkillmendError
 from skillmend.findings import Usage
@@ -55,7 +55,7 @@ def command(
     Exit status: 0 a gain; 1 a tie, a loss or a gain within the noise; 2 no score.
     """
     choose_one(command=scorer, model=model, model_command=model_command)
-    git = _repository()
+    git = Git.around(Path.cwd())
     target, head = git.resolve(base or git.default_base()), git.resolve("HEAD")
     settings = settings_of(git.tree(target))
     chosen = Scorer(scorer, model, model_command, base_url)
@@ -64,9 +64,7 @@ def command(
     if not chosen.is_set_up:
         raise SkillmendError("No scorer is set up.", f"{_SET_UP}, or pass --command or --model.")
     sides = _local_sides(git, target, head)
-    comparisons = score(
-        sides, sides.body_edits(settings), chosen, repeats or settings.gate_repeats, _progress
-    )
+    comparisons = score(sides, sides.body_edits(settings), chosen, repeats or settings.gate_repeats, progress)
     raise SystemExit(_report(comparisons, as_json=as_json))
 
 
@@ -75,9 +73,9 @@ def gate_event(event: dict[str, Any]) -> int:
     pull = event.get("pull_request")
     if not pull:
         return _skip("There is no pull request to score.")
-    git = _repository()
+    git = Git.around(Path.cwd())
     head = git.resolve((pull.get("head") or {}).get("sha") or "HEAD")
-    target = _current_base(git, pull.get("base") or {}, head)
+    target = pull_request_base(git, pull, head)
     settings = settings_of(git.tree(target))
     sides = Sides(git, git.merge_base(target, head), head)
     edits = [edit for edit in sides.body_edits(settings) if settings.gate_all or edit.effect]
@@ -99,7 +97,7 @@ def gate_event(event: dict[str, Any]) -> int:
             "The scorer runs the pull request's files, and pull_request_target would give them secrets.",
             "Run the gate on pull_request.",
         )
-    comparisons = score(sides, edits, scorer, settings.gate_repeats, _progress)
+    comparisons = score(sides, edits, scorer, settings.gate_repeats, progress)
     status = _report(comparisons, as_json=False)
     reasons = "".join(f"{code(e.after.name)} is a large edit: {e.effect}.\n\n" for e in edits if e.effect)
     append_summary(
@@ -111,31 +109,21 @@ def gate_event(event: dict[str, Any]) -> int:
     return status
 
 
-def _repository() -> Git:
-    if git := Git.discover(Path.cwd()):
-        return git
-    raise SkillmendError("This is not a git repository.", "Run the gate in a checkout that holds the edit.")
-
-
 def _local_sides(git: Git, target: str, head: str) -> Sides:
     before = git.merge_base(target, head)
     # Makes a commit of the work tree, and touches neither it nor the stash.
     uncommitted = git.text("stash", "create")
     if git.changes(before, head):
         if uncommitted:
-            _progress("Scoring HEAD, without the uncommitted changes.")
+            progress("Scoring HEAD, without the uncommitted changes.")
         return Sides(git, before, head)
     if not uncommitted:
         raise SkillmendError(
             "Nothing differs from the base, so there is no edit to score.",
             "Check out the branch with the edit, or name an earlier commit with --base.",
         )
-    _progress("Scoring the uncommitted changes.")
+    progress("Scoring the uncommitted changes.")
     return Sides(git, before, uncommitted)
-
-
-def _progress(message: str) -> None:
-    click.echo(inert(message), err=True)
 
 
 def _skip(message: str) -> int:

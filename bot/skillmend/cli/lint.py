@@ -6,7 +6,8 @@ from typing import Any, BinaryIO
 
 import click
 
-from skillmend.cli.options import choose_one, json_option, read_event
+from skillmend.cli.event import pull_request_base, read_event
+from skillmend.cli.options import choose_one, json_option
 from skillmend.cli.output import print_json
 from skillmend.cli.violations import as_json_object, print_outcome, tell_actions
 from skillmend.errors import SkillmendError
@@ -55,7 +56,7 @@ def command(
     if patch:
         outcome = _lint_patch(patch.read(), base, declared)
     elif staged:
-        git = _repository()
+        git = Git.around(Path.cwd())
         # A follow-up commit on a signal's branch is no whole signal, so the branch name is not read.
         outcome = lint_staged(git, declared)
     else:
@@ -75,40 +76,30 @@ def lint_event(event_name: str, event: dict[str, Any]) -> int:
 def _lint_revisions(
     event: dict[str, Any], base: str | None, head: str | None, declared: list[Declaration]
 ) -> Outcome:
-    git = _repository()
+    git = Git.around(Path.cwd())
     if group := event.get("merge_group"):
         base, head = base or group.get("base_sha"), head or group.get("head_sha")
         return lint_commits(
             git, git.resolve(base or git.default_base()), git.resolve(head or "HEAD"), declared or None
         )
     if pull := event.get("pull_request"):
-        source, target = pull.get("head") or {}, pull.get("base") or {}
+        source = pull.get("head") or {}
         labels = [label.get("name", "") for label in pull.get("labels") or ()]
         declared += declared_by_labels(labels) + declared_by_branch(source.get("ref", ""))
         declared += declared_by_body(pull.get("body") or "")
         tip = git.resolve(head or source.get("sha") or "HEAD")
-        return lint_commits(git, git.resolve(base) if base else current_base(git, target, tip), tip, declared)
+        return lint_commits(
+            git, git.resolve(base) if base else pull_request_base(git, pull, tip), tip, declared
+        )
     tip = git.resolve(head or "HEAD")
     declared += declared_by_branch(git.branch(head or "HEAD"))
     return lint_commits(git, git.resolve(base or git.default_base()), tip, declared)
 
 
-def current_base(git: Git, target: dict[str, Any], head: str) -> str:
-    """An event's base commit can predate an "Update branch" merge, whose changes are not the pull request's."""
-    base = git.resolve(target.get("sha") or git.default_base())
-    git.merge_base(base, head)
-    is_test_merge = git.lookup("HEAD^2") == head
-    for name in (f"origin/{target.get('ref')}", *(["HEAD^1"] if is_test_merge else [])):
-        later = git.lookup(name)
-        if later and later != base and git.is_ancestor(base, later) and not git.is_ancestor(head, later):
-            base = later
-    return base
-
-
 def _lint_patch(data: bytes, base: str | None, declared: list[Declaration]) -> Outcome:
     from skillmend.lint.patch import apply_patch
 
-    git = _repository() if base else Git.discover(Path.cwd())
+    git = Git.around(Path.cwd()) if base else Git.discover(Path.cwd())
     tree = git.tree(git.resolve(base)) if git and base else FolderTree(git.root if git else Path.cwd())
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SkillmendError(
@@ -117,15 +108,6 @@ def _lint_patch(data: bytes, base: str | None, declared: list[Declaration]) -> O
     patch = data.decode("utf-8-sig", errors="surrogateescape")
     before, after, changes = apply_patch(patch, tree, may_be_applied=not base)
     return lint_trees(before, after, changes, declared + declared_by_commit(patch), before)
-
-
-def _repository() -> Git:
-    if git := Git.discover(Path.cwd()):
-        return git
-    raise SkillmendError(
-        "This is not a git repository.",
-        "Check the repository out first (actions/checkout), or lint a --diff.",
-    )
 
 
 def _report(outcome: Outcome, *, as_json: bool) -> int:

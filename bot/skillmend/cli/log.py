@@ -1,13 +1,14 @@
 """`skillmend log`: what became of each signal."""
 
 from itertools import groupby
+from pathlib import Path
 
 import click
 
 from skillmend.cli.output import inert, print_json, styled
 from skillmend.errors import SkillmendError
+from skillmend.git import Git
 from skillmend.history import Entry, mark_recurrences, read_history
-from skillmend.workspace import Workspace
 
 _COLOURS = {"merged": "green", "proposed": "cyan", "rejected": "red", "reverted": "red"}
 
@@ -26,7 +27,7 @@ def command(skill: str | None, as_json: bool) -> None:
       skillmend log
       skillmend log release --json
     """
-    git = Workspace.open().require_git()
+    git = Git.around(Path.cwd())
     by_id, notes = read_history(git), []
     if git.text("rev-parse", "--is-shallow-repository") == "true":
         notes.append("This clone is shallow, so older signals are missing. Run `git fetch --unshallow`.")

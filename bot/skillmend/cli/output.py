@@ -1,5 +1,6 @@
 """What commands print: JSON, terminal text, and what GitHub Actions reads."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -11,7 +12,8 @@ _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\
 
 
 def print_json(value: object) -> None:
-    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    # msgspec's own encoder refuses the surrogates of a file name that is not UTF-8.
+    text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, indent=2)
     # The runner acts on "##[" anywhere in a line of its log.
     click.echo(text.replace("##[", "##\\u005b"))
 
@@ -27,6 +29,10 @@ def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: boo
     if os.environ.get("NO_COLOR"):
         return inert(text)
     return click.style(inert(text), fg=colour, bold=bold or None, dim=dim or None)
+
+
+def progress(message: str) -> None:
+    click.echo(inert(message), err=True)
 
 
 def annotate(

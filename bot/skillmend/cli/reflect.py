@@ -7,8 +7,9 @@ import click
 
 from skillmend.cli.findings import Deeds, commit_findings, publish, show
 from skillmend.cli.options import choose_one, json_option
-from skillmend.cli.output import inert
+from skillmend.cli.output import progress
 from skillmend.errors import SkillmendError
+from skillmend.git import Git
 from skillmend.judge.choose import choose_judge
 from skillmend.pipeline import reflect
 from skillmend.run.formats import decode_text
@@ -16,8 +17,6 @@ from skillmend.run.limits import TEXT_BYTES
 from skillmend.run.load import read_runs
 from skillmend.run.model import Outcome
 from skillmend.workspace import Workspace
-
-_REPORTED_EVERY = 25
 
 
 @click.command("reflect")
@@ -70,7 +69,7 @@ def command(
     workspace = Workspace.open(skills)
     settings, catalog = workspace.settings, workspace.catalog
     if commit:
-        workspace.require_git()
+        Git.around(workspace.root)  # Before a model is paid for.
     if not catalog.skills:
         where = workspace.root / catalog.folder
         raise SkillmendError(
@@ -79,14 +78,6 @@ def command(
     judge = choose_judge(None if model_command else model or settings.model, model_command, base_url)
     text = decode_text(report.read(TEXT_BYTES + 1)) if report else ""
     runs = read_runs(paths, report=text, outcome=outcome, skills=names, task=task, redact=settings.redact)
-
-    def progress(done: int, name: str) -> None:
-        if done == 2 and getattr(judge, "calls_out", False):
-            click.echo(
-                f"Judging with {inert(judge.name)}, at most {settings.concurrency} runs at a time.", err=True
-            )
-        if done > 1 and (getattr(judge, "calls_out", False) or done % _REPORTED_EVERY == 0):
-            click.echo(f"{done} runs judged ({inert(name)})", err=True)
 
     findings = reflect(runs, catalog, judge, settings, progress=progress)
     deeds: Deeds = {}

@@ -64,7 +64,8 @@ def _place(violation: Violation) -> str:
 
 
 def _verdict(outcome: Outcome) -> str:
-    checked = f"{plural(outcome.changed_files, 'changed file')}, type: {outcome.kind.value if outcome.kind else 'none'}"
+    kind = f"type: {outcome.kind.value}" if outcome.kind else "no signal type declared"
+    checked = f"{plural(outcome.changed_files, 'changed file')}, {kind}"
     if outcome.violations:
         return f"Failed with {plural(len(outcome.violations), 'violation')} ({checked})."
     return f"Passed ({checked})."

@@ -46,7 +46,7 @@ class Done(NamedTuple):
 class Jobs:
     """`home` is the repository of the event. `skills` holds the skills, and is usually the same one."""
 
-    def __init__(self, event: Mapping[str, Any], progress: Callable[[int, str], None]) -> None:
+    def __init__(self, event: Mapping[str, Any], progress: Callable[[str], None]) -> None:
         self._event = event
         self._progress = progress
         self._home = connect(token=os.environ.get("GITHUB_TOKEN"))

@@ -1,4 +1,4 @@
-"""The linter: is this change allowed for its type? The verdict comes from the two trees, never from diff text."""
+"""The linter: is this change allowed for its type? It reads the two trees, never diff text."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

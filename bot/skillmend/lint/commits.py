@@ -25,7 +25,7 @@ def lint_trees(
 
 
 def lint_commits(git: Git, base: str, head: str, declarations: Sequence[Declaration] | None) -> Outcome:
-    """Both revisions are commit ids. With `declarations` None, trailers are ignored too, as for a merge queue."""
+    """Both revisions are commit ids. With `declarations` None, as for a merge queue, no trailer counts."""
     fork = git.merge_base(base, head)
     if declarations is not None:
         trailers = (declared_by_commit(message) for message in git.messages(base, head))
@@ -48,7 +48,7 @@ def _touches_a_skill(changes: Sequence[FileChange], tree: Tree) -> bool:
 
 
 def _merge_faults(git: Git, base: str, head: str) -> list[Violation]:
-    """Two sound changes can merge into a stale quote or one reminder too many. A conflict blocks by itself."""
+    """Two sound changes can merge into a stale quote or one reminder too many. A conflict blocks anyway."""
     merged = git.merged(base, head)
     if not merged:
         return []

@@ -6,7 +6,8 @@ import io
 import os
 from typing import NamedTuple
 
-from unidiff import PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from skillmend.errors import SkillmendError
 from skillmend.tree import FileChange, Overlay, Tree

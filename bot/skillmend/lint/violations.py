@@ -7,7 +7,7 @@ from skillmend.skill.document import Document, Rule
 
 REMEDIES = {
     "unreadable-file": "Save the file as UTF-8 text of at most 2 MiB.",
-    "conflicting-types": "Make the label, branch, description and commit trailers agree, or split the pull request.",
+    "conflicting-types": "Make the label, branch, description and trailers agree, or split the pull request.",
     "multiple-signals": "Open one pull request for each signal.",
     "out-of-bounds": "Move this change to a pull request of its own.",
     "file-mode": "Keep the file a regular file, with its name and mode.",
@@ -24,9 +24,9 @@ REMEDIES = {
     "invisible-character": "Remove the character.",
     "secret-added": "Put a placeholder in its place, and revoke it if it is a real secret.",
     "duplicate-appendix": "Keep one appendix heading, with all the reminders under it.",
-    "malformed-reminder": 'Write it on one line: - **SCENARIO**: "QUOTE" must not be skipped. Common slip: WHAT',
+    "malformed-reminder": 'Write one line: - **SCENARIO**: "QUOTE" must not be skipped. Common slip: WHAT',
     "reminder-too-long": "Shorten it.",
-    "illegal-quote": "Quote a whole rule, whole sentences or a line of code as they now stand, or drop the reminder.",
+    "illegal-quote": "Quote a current rule, whole sentences of it or a line of code, or drop the reminder.",
     "new-term-in-reminder": "Describe the slip without it: a reminder may not teach anything new.",
     "duplicate-reminder": "Merge the two reminders into one.",
     "too-many-reminders": "Drop a reminder that is no longer needed, or work it into its rule.",

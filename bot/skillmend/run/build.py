@@ -70,6 +70,9 @@ def _fingerprint(record: Record) -> str:
     # A session's stream lacks the opening prompt, and conversions reword the results that passed.
     if record.session:
         entries = list(dropwhile(lambda entry: entry.role == "user", entries))
+    # Talk around a pasted command, such as a later comment, does not make it another run.
+    elif record.format == "prose":
+        entries = [entry for entry in entries if entry.role == "tool"] or entries
     digest.update(b"%d" % len(entries))
     for entry in entries[:_FINGERPRINT_STEPS] + entries[_FINGERPRINT_STEPS:][-_FINGERPRINT_STEPS:]:
         result = entry.output[:2000] if entry.has_error or not record.session else ""

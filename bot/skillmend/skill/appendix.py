@@ -9,6 +9,8 @@ from skillmend.skill.reminder import HEADINGS, MAX_LENGTHS, Reminder, foreign_te
 from skillmend.skill.syntax import load_time_syntax
 from skillmend.text import Language, collapse
 
+_STILL_ALIKE = 0.5
+
 
 def quoted_rule(skill: Skill, reminder: Reminder) -> Rule | None:
     owners = (owner(reminder.quote, document.rules) for document in skill.documents())
@@ -68,9 +70,13 @@ def is_stale(skill: Skill, reminder: Reminder) -> bool:
 
 def _requoted(skill: Skill, reminder: Reminder, edit: Edit) -> Reminder | None:
     """A reminder survives a correction within its quote. After a rewrite, its slip may no longer apply."""
+    from difflib import SequenceMatcher
+
     if not isinstance(edit, Replace) or collapse(edit.old) not in reminder.quote:
         return None
     requoted = reminder._replace(quote=collapse(reminder.quote.replace(collapse(edit.old), edit.new)))
+    if SequenceMatcher(None, reminder.quote, requoted.quote, autojunk=False).ratio() < _STILL_ALIKE:
+        return None
     rule = quoted_rule(skill, requoted)
     fits = rule and not reminder_of(skill, rule) and len(requoted.quote) <= MAX_LENGTHS["quote"]
     return requoted if fits and not unknown_terms(skill, requoted) else None

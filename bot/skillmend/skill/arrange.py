@@ -1,6 +1,7 @@
 """Inserting, deleting and moving whole blocks. Each function returns the file's new source."""
 
 import re
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from skillmend.errors import Held
@@ -59,7 +60,7 @@ def delete(document: Document, span: Span) -> str:
 
 def move(document: Document, span: Span, beside: Span, side: Side) -> str:
     if span.parent is not beside.parent or span.first is beside.first:
-        raise Held("The two rules are not neighbours in one list or section. Move the step by hand.")
+        raise Held("The two rules are not in one list. Move the step by hand.")
     if span.parent.type in LISTS:
         order = [item for item in span.parent.children if item is not span.first]
         order.insert(order.index(beside.first) + (side == "after"), span.first)
@@ -126,7 +127,7 @@ def _written_as_sibling(document: Document, beside: Span, text: str) -> list[str
 def _gap(document: Document, span: Span) -> list[str]:
     """The blank line between siblings. Tables and tight lists have none."""
     neighbours = span.parent.children
-    is_loose = any(left.end < right.start for left, right in zip(neighbours, neighbours[1:], strict=False))
+    is_loose = any(left.end < right.start for left, right in pairwise(neighbours))
     if span.parent.type == "tbody" or (span.parent.type in LISTS and not is_loose):
         return []
     return [continuation(margin(document.lines, span.first)).rstrip() + document.newline]

@@ -1,6 +1,7 @@
 """One Markdown file of a skill, read into numbered rules, headings and reminders."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
@@ -38,6 +39,7 @@ class Rule:
     lead_ins: tuple[str, ...]
     """The paragraphs that introduce the lists, table or code block around it, outermost first."""
     block: Block = field(repr=False)
+    copies: int = 1
 
     @property
     def lines(self) -> tuple[int, int]:
@@ -67,7 +69,7 @@ class Rule:
 
     @property
     def anchor(self) -> Anchor:
-        return Anchor(self.number, self.lines, self.text)
+        return Anchor(self.number, self.lines, self.text, self.copies)
 
 
 class Document:
@@ -86,6 +88,9 @@ class Document:
         self.strays: list[Block] = []
         """List items under the appendix that are no well-formed reminders. They are core."""
         self._read_body()
+        copies = Counter(rule.text for rule in self.rules)
+        for rule in self.rules:
+            rule.copies = copies[rule.text]
 
     def locate(self, quote: str, number: int | None = None) -> Rule | None:
         """The one rule that holds the quote. The number only chooses among several."""
@@ -102,7 +107,9 @@ class Document:
         """The rule that still reads as the anchor does; of several, the nearest."""
         wanted = collapse(anchor.text)
         same = [rule for rule in self.rules if rule.flat == wanted]
-        return min(same, key=lambda rule: abs(rule.number - anchor.number), default=None)
+        if len(same) < anchor.copies:
+            return None
+        return min(same, key=lambda rule: abs(rule.number - anchor.number))
 
     def excerpt(self, line: int) -> str:
         return self.lines[line - 1].rstrip("\r\n") if 0 < line <= len(self.lines) else ""

@@ -37,10 +37,10 @@ def edited_files(skill: Skill, signal: Signal, edit: Edit, language: Language) -
     return _by_path(skill, changed)
 
 
-def says(document: Document, text: str, near: int | None = None) -> bool:
-    """Whether the document has the text as rules in a row, starting at that rule number if one is given."""
+def _says(document: Document, text: str) -> bool:
+    """Whether the document has the text, as one rule or as several in a row."""
     flats = [rule.flat for rule in document.rules]
-    starts = range(len(flats)) if near is None else [near - 1]
+    starts = range(len(flats))
     forms = ([collapse(text)], [flat for _, flat in _meaning(parse(text).rules)])
     return any(form and flats[start : start + len(form)] == form for form in forms for start in starts)
 
@@ -75,8 +75,7 @@ def _locate(document: Document, signal: Signal) -> Rule | None:
     rule, edit = document.anchored(signal.rule), signal.edit
     if isinstance(edit, Replace):
         corrected = quote_pattern(edit.old).sub(lambda _: edit.new, signal.rule.text)
-        # A twin of the rule may be left, so the rule's own place is looked at first.
-        if says(document, corrected, signal.rule.number if rule else None):
+        if not rule and _says(document, corrected):
             raise AlreadyApplied(_UNCHANGED)
     if not rule:
         raise Held(
@@ -114,7 +113,7 @@ def _reminded(skill: Skill, rule: Rule, edit: Remind, language: Language) -> str
 
 
 def _replaced(skill: Skill, rule: Rule, edit: Replace, *, spread: bool) -> dict[str, str]:
-    if not quote_pattern(edit.old).search(rule.text):
+    if not any(quote_pattern(words).search(rule.text) for words in (edit.old, edit.new)):
         raise Held(f"Rule {rule.number} does not have the words to be replaced.")
     own = rewrite(skill.document(rule.file), rule, edit)
     if not own:
@@ -158,7 +157,7 @@ def _inserted(document: Document, rule: Rule, edit: Insert) -> str:
 
 def _added(document: Document, edit: Add) -> str:
     text = edit.text.replace("\r\n", "\n").strip()
-    if says(document, text):
+    if _says(document, text):
         raise AlreadyApplied(_UNCHANGED)
     span = end_of_section(document, edit.section, text)
     expected, at = _meaning(document.rules), _rules_before(document, span.last.end)
@@ -175,9 +174,9 @@ def _deleted(document: Document, rule: Rule) -> str:
 def _moved(document: Document, rule: Rule, edit: Move) -> str:
     other = document.locate(edit.other)
     if not other:
-        raise Held(
-            f"The rule to put rule {rule.number} beside has changed, gone or is not the only one of its wording."
-        )
+        raise Held(f"No one rule has the wording of the place that rule {rule.number} should move to.")
+    if rule.headings != other.headings:
+        raise Held("The two rules stand in different sections. Move the step by hand.")
     if (rule.number < other.number) == (edit.side == "before"):
         raise AlreadyApplied(_UNCHANGED)
     span, beside = arrange.step_of(rule), arrange.step_of(other)

@@ -12,7 +12,7 @@ _PROHIBITION = (
     r"|切勿|请勿|绝不|避免|禁忌|してはいけ|してはなら|しないこと|避け[るて]"
 )
 _NEGATION = r"\b(?:no|not|without)\b|n['’]t\b|[不勿别]|ない"
-_CONDITION = r"^\W*(?:(?:if|when|unless|where)\b(?! (?:not|to)\b)|如果|若|当)[^,，]*"
+_CONDITION = r"^\W*(?:(?:if|when|unless|where)\b(?! (?:not|to)\b)|如果|若|当)[^,，]*|[^,，]*就不[^,，]*"
 # A label that says: what follows is wrong.
 _BAD_LABEL = (
     r"^\W*(?:bad|wrong|incorrect|anti-?patterns?|not this|instead of)\b|^[^\w✅]*[❌✗✘🚫]"
@@ -23,6 +23,7 @@ _BAD_HEADING = (
     r"\b(?:anti-?patterns?|mistakes|red flags|rationali[sz]ations|out of scope|non-goals)\b"
     r"|黑名单|常见错误|红线"
 )
+_MARKED_BAD = r"(?s)^(?:[^\w✅]*[❌✗✘🚫]|\W*(?:bad|wrong|incorrect|反例|错误做法)[*_]*[:：])(?!.*[✅✓])"
 _OPENS_NEGATIVE = rf"^\W*(?:{_PROHIBITION}|no\b)"
 
 
@@ -72,7 +73,9 @@ def is_counter_example(rule: Rule) -> bool:
     """Shows what is wrong without saying so itself: under a negative heading, or a bad example."""
     if rule.kind == "paragraph" and _search(_OPENS_NEGATIVE, rule.text):
         return False
-    return any(map(is_negative_heading, rule.headings)) or any(map(labels_bad, rule.lead_ins))
+    labels = [text for text in rule.lead_ins if not text.startswith("</")]
+    marked = rule.kind == "paragraph" and _search(_MARKED_BAD, rule.text)
+    return marked or any(map(is_negative_heading, rule.headings)) or any(map(labels_bad, labels))
 
 
 def _names_prohibitions(heading: str) -> bool:

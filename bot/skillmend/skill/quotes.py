@@ -7,7 +7,7 @@ from skillmend.errors import Held
 from skillmend.skill.document import Rule
 from skillmend.skill.polarity import forbidding_lead_ins, is_counter_example, labels_bad, prohibits
 from skillmend.skill.reminder import MAX_LENGTHS
-from skillmend.text import collapse, mask_code_spans
+from skillmend.text import collapse, logical_lines, mask_code_spans
 
 _SENTENCE_END = r"[.!?][*_]* (?=[*_\[]*[A-Z])|[。！？][*_]* ?"
 _ABBREVIATION = (
@@ -79,18 +79,20 @@ def _covering_code(wanted: str, rule: Rule) -> list[str]:
 
 
 def _code_quotes(rule: Rule) -> list[str]:
-    """The whole block, then its logical lines, but for those that a comment marks as wrong."""
-    lines: list[str] = []
-    is_bad = False
-    for line in re.split(r"(?<!\\)\n", rule.text):
+    """The whole block, then its logical lines. What a comment marks as wrong is in neither."""
+    quotes: list[str] = []
+    is_bad = has_bad = False
+    for line in logical_lines(rule.text):
         is_comment = bool(re.match(_COMMENT, line))
-        if is_comment or line.rstrip().endswith((":", "：")) or labels_bad(line):
-            is_bad = labels_bad(line) or prohibits(line) or (is_bad and is_comment and not _is_good(line))
-        elif not line.strip():
+        if is_comment or line.endswith((":", "：")) or labels_bad(line):
+            warns = prohibits(line) and not re.search(r"(?i)forget|skip|忘|跳过", line)
+            is_bad = labels_bad(line) or warns or (is_bad and is_comment and not _is_good(line))
+        elif not line:
             is_bad = False
-        if line.strip() and not is_bad:
-            lines.append(collapse(line))
-    return [rule.flat, *lines] if rule.flat else []
+        has_bad |= is_bad
+        if not is_bad:
+            quotes.append(line)
+    return list(filter(None, quotes if has_bad else [rule.flat, *quotes]))
 
 
 def _is_good(comment: str) -> bool:

@@ -8,7 +8,7 @@ from skillmend.signal import Replace
 from skillmend.skill.blocks import continuation, margin, without_marker
 from skillmend.skill.document import Document, Rule
 from skillmend.skill.polarity import is_counter_example, is_forbidden_item, prohibits
-from skillmend.text import code_spans, collapse, quote_pattern
+from skillmend.text import code_spans, collapse, logical_lines, quote_pattern
 
 _NAME_LIKE = r"(?a)\w[/_.=:-]\w|^/\w|\w/$|^--\w"
 _CELL_BORDER = r"(?<!\\)\|"
@@ -76,7 +76,7 @@ def _warns_against(rule: Rule, words: str) -> bool:
 
 
 def _commands_with(rule: Rule, words: str) -> set[str]:
-    commands = re.split(r"(?<!\\)\n", rule.text) if rule.kind == "code" else code_spans(rule.text)
+    commands = logical_lines(rule.text) if rule.kind == "code" else code_spans(rule.text)
     return {collapse(command) for command in commands if words.strip("`") in collapse(command)}
 
 

@@ -23,6 +23,7 @@ _MAX_RELATED = 3
 
 class BuiltinJudge:
     name = NAME
+    calls_out = False
 
     def judge(self, case: Case) -> Verdict:
         facts = Facts(case)

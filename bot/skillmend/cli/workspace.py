@@ -1,3 +1,0 @@
-"""Moved to skillmend.workspace; import it from there."""
-
-from skillmend.workspace import Workspace as Workspace
