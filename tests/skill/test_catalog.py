@@ -7,7 +7,7 @@ from tests.support import skill_of, tree_of
 
 TREE = tree_of(
     {
-        ".agents/skills/ship/SKILL.md": "---\nname: release\naliases: deploy, 发布\ndescription: a: b\n---\nGo.\n",
+        ".agents/skills/ship/SKILL.md": "---\nname: release\naliases: deploy, 发布\nx: a: b\n---\nGo.\n",
         "plugins/web/skills/test/SKILL.md": "Test the site.\n",
         "plugins/api/skills/test/SKILL.md": "\ufeff---\r\naliases:\r\n  - check\r\n---\r\nTest the API.\r\n",
     }

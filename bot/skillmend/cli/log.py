@@ -9,6 +9,7 @@ from skillmend.cli.output import inert, print_json, styled
 from skillmend.errors import SkillmendError
 from skillmend.git import Git
 from skillmend.history import Entry, mark_recurrences, read_history
+from skillmend.workspace import Workspace
 
 _COLOURS = {"merged": "green", "proposed": "cyan", "rejected": "red", "reverted": "red"}
 

@@ -14,7 +14,7 @@ _ABBREVIATION = (
     r"(?i)(?:\b(?:e\.g|i\.e|etc|vs|cf|no|fig|approx|incl|esp|resp|mrs?|ms|dr|st|inc|ltd|[a-z]|\d+)|\.)\.$"
 )
 _COMMENT = r"\s*(?:#|//|--\s|/\*|<!--|;)"
-_PAIRS = ("()", "[]", "（）", "「」", "“”")
+_CLOSERS = {"(": ")", "[": "]", "（": "）", "「": "」", "“": "”"}
 
 
 def is_legal(quote: str, rule: Rule) -> bool:
@@ -119,7 +119,7 @@ def _sentence_bounds(rule: Rule) -> list[tuple[int, int]]:
 
 def _is_open(sentence: str) -> bool:
     unpaired = any(sentence.count(mark) % 2 for mark in ('"', "**", "~~"))
-    return unpaired or any(sentence.count(left) > sentence.count(right) for left, right in _PAIRS)
+    return unpaired or any(sentence.count(left) > sentence.count(right) for left, right in _CLOSERS.items())
 
 
 def _governs_the_rest(sentence: str) -> bool:
