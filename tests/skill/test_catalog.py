@@ -66,7 +66,7 @@ def test_a_skill_at_the_root_owns_only_what_it_points_to():
     [
         ("Go.".encode("utf-16"), "NUL bytes"),
         ("先测试".encode("gbk"), "not UTF-8"),
-        (b"x" * 3_000_000, "limit"),
+        (b"x" * 9_000_000, "limit"),
     ],
     ids=["utf-16", "gbk", "huge"],
 )

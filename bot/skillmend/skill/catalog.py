@@ -12,7 +12,7 @@ from skillmend.skill.document import Document, parse
 from skillmend.text import quote_pattern
 from skillmend.tree import SKILL_FILES, Tree, is_under
 
-MAX_FILE_BYTES = 2 * 1024 * 1024
+MAX_FILE_BYTES = 8 * 1024 * 1024
 _PROJECT_PAPERS = r"(?i)(?:^|/)(?:readme|changelog|licen[sc]e|contributing|notice|skill-)[^/]*$"
 _NAMING_KEYS = r"(?m)^(?:name|aliases)[ \t]*:.*(?:\n[ \t-].*)*"
 _LISTED_IN_ERRORS = 20

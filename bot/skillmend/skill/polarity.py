@@ -17,29 +17,28 @@ _CONDITION = r"^\W*(?:(?:if|when|unless|where)\b(?! (?:not|to)\b)|如果|若|当
 _BAD_LABEL = (
     r"^\W*(?:bad|wrong|incorrect|anti-?patterns?|not this|instead of)\b|^[^\w✅]*[❌✗✘🚫]"
     r"|\((?:bad|wrong|incorrect)\)|^\W*before\W*$|\b(?:bad|wrong|incorrect) (?:example|way|usage|pattern)s?\b"
-    r"|反例|反模式|错误(?:做法|示例|写法|示范|用法)|^\W*错误\W*$|悪い例|^\W*NG\b|アンチパターン"
+    r"|反例|反模式|错误(?:做法|示例|写法|示范|用法)|^\W*错误\W*$|悪い例|^\W*ng\b|アンチパターン"
 )
 _BAD_HEADING = (
     r"\b(?:anti-?patterns?|mistakes|red flags|rationali[sz]ations|out of scope|non-goals)\b"
     r"|黑名单|常见错误|红线"
 )
 _MARKED_BAD = r"(?s)^(?:[^\w✅]*[❌✗✘🚫]|\W*(?:bad|wrong|incorrect|反例|错误做法)[*_]*[:：])(?!.*[✅✓])"
-_OPENS_NEGATIVE = rf"^\W*(?:{_PROHIBITION}|no\b)"
 
 
 def _search(pattern: str, text: str) -> bool:
     # Compiled on first use, by the cache in `re`: most commands never get here.
-    return re.search(pattern, mask_code_spans(text), re.IGNORECASE) is not None
+    return re.search(pattern, mask_code_spans(text).lower()) is not None
 
 
 def is_negative(text: str) -> bool:
     """Has a prohibition or any other negation."""
-    return _search(f"{_PROHIBITION}|{_NEGATION}", text)
+    return _search(_PROHIBITION, text) or _search(_NEGATION, text)
 
 
 def prohibits(sentence: str) -> bool:
     """Forbids something. "If the tests do not pass:" does not."""
-    return _search(_PROHIBITION, re.sub(_CONDITION, "", sentence, flags=re.IGNORECASE))
+    return _search(_PROHIBITION, re.sub(_CONDITION, "", sentence.lower()))
 
 
 def labels_bad(text: str) -> bool:
@@ -71,7 +70,8 @@ def is_negative_heading(heading: str) -> bool:
 
 def is_counter_example(rule: Rule) -> bool:
     """Shows what is wrong without saying so itself: under a negative heading, or a bad example."""
-    if rule.kind == "paragraph" and _search(_OPENS_NEGATIVE, rule.text):
+    opening = re.sub(r"^\W+", "", mask_code_spans(rule.text)).lower()
+    if rule.kind == "paragraph" and (re.match(_PROHIBITION, opening) or opening.startswith("no ")):
         return False
     labels = [text for text in rule.lead_ins if not text.startswith("</")]
     marked = rule.kind == "paragraph" and _search(_MARKED_BAD, rule.text)
@@ -80,10 +80,10 @@ def is_counter_example(rule: Rule) -> bool:
 
 def _names_prohibitions(heading: str) -> bool:
     """True of "Never do this" and "What to avoid"; not of "Never skip reviews", whose rules explain it."""
-    rest, count = re.subn(_PROHIBITION, " ", heading, flags=re.IGNORECASE)
+    rest, count = re.subn(_PROHIBITION, " ", heading.lower())
     filler = (
         r"\b(?:what|when|things?|patterns?|practices|actions?|commands?|operations?|behaviou?rs?|lists?|you|we|to|do"
         r"|use|run|this|these|it|that|are|is|the|any|of|following|ever|skill|absolutely|strictly|common|pitfalls)\b"
         r"|事项|事項|行为|操作|做法|清单|命令|的事|做|绝对|严格|こと|[\W\d_]"
     )
-    return bool(count) and len(re.sub(filler, "", rest, flags=re.IGNORECASE)) < 3
+    return bool(count) and len(re.sub(filler, "", rest)) < 3
