@@ -58,6 +58,15 @@ def test_a_bad_example_cannot_be_quoted(markdown):
         widen("Push to main.", rule)
 
 
+def test_a_sentence_is_quoted_with_the_one_that_it_leans_on():
+    rule = last_rule("Be quick. Check the branch. Otherwise, push. Rest.")
+    assert widen("push", rule) == "Check the branch. Otherwise, push."
+
+
+def test_a_condition_before_a_command_does_not_forbid_it():
+    assert widen("go", last_rule("先演练，不通过就不要往下走：\n\n```\ngo\n```")) == "go"
+
+
 def test_a_long_rule_is_quoted_by_the_sentences_that_fit():
     rule = last_rule("Test first. " + "Then do this other long thing. " * 30)
     quote = widen(rule.text, rule)

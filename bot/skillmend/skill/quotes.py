@@ -13,6 +13,11 @@ _SENTENCE_END = r"[.!?][*_]* (?=[*_\[]*[A-Z])|[。！？][*_]* ?"
 _ABBREVIATION = (
     r"(?i)(?:\b(?:e\.g|i\.e|etc|vs|cf|no|fig|approx|incl|esp|resp|mrs?|ms|dr|st|inc|ltd|[a-z]|\d+)|\.)\.$"
 )
+# A sentence that opens so says little without the one before it.
+_LEANS_BACK = (
+    r"\W*(?:(?:It|This|That|These|Those|They|Both|So|Then|Otherwise|Instead|But|Or|Also|If (?:so|not|it|they))\b"
+    r"|这|它|此|否则|因此|所以|然后|但)"
+)
 _COMMENT = r"\s*(?:#|//|--\s|/\*|<!--|;)"
 _CLOSERS = {"(": ")", "[": "]", "（": "）", "「": "」", "“": "”"}
 
@@ -65,7 +70,10 @@ def _covering_sentences(wanted: str, rule: Rule) -> list[str]:
     at = flat.find(wanted)
     low, high = (at, at + len(wanted)) if wanted and at >= 0 else (0, len(flat))
     touched = [(start, end) for start, end in bounds if start < high and end > low]
-    return [flat[touched[0][0] : end] for _, end in reversed(touched)]
+    first = bounds.index(touched[0])
+    while first and re.match(_LEANS_BACK, flat[bounds[first][0] :]):
+        first -= 1
+    return [flat[start:end] for start in (bounds[first][0], touched[0][0]) for _, end in reversed(touched)]
 
 
 def _covering_code(wanted: str, rule: Rule) -> list[str]:

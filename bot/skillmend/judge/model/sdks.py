@@ -25,9 +25,9 @@ class Provider(NamedTuple):
 
 
 PROVIDERS = {
-    "anthropic": Provider("anthropic", "Anthropic", "ANTHROPIC_API_KEY", "skillmend[anthropic]"),
-    "openai": Provider("openai", "OpenAI", "OPENAI_API_KEY", "skillmend[openai]"),
-    "azure": Provider("openai", "AzureOpenAI", "AZURE_OPENAI_API_KEY", "skillmend[openai]"),
+    "anthropic": Provider("anthropic", "Anthropic", "ANTHROPIC_API_KEY", "anthropic"),
+    "openai": Provider("openai", "OpenAI", "OPENAI_API_KEY", "openai"),
+    "azure": Provider("openai", "AzureOpenAI", "AZURE_OPENAI_API_KEY", "openai"),
     "bedrock": Provider("anthropic", "AnthropicBedrock", "AWS_BEARER_TOKEN_BEDROCK", "anthropic[bedrock]"),
     "vertex": Provider(
         "anthropic", "AnthropicVertex", "GOOGLE_APPLICATION_CREDENTIALS", "anthropic[vertex]", "access_token"
