@@ -15,8 +15,8 @@ _ABBREVIATION = (
 )
 # A sentence that opens so says little without the one before it.
 _LEANS_BACK = (
-    r"\W*(?:(?:It|This|That|These|Those|They|Both|So|Then|Otherwise|Instead|But|Or|Also|If (?:so|not|it|they))\b"
-    r"|这|它|此|否则|因此|所以|然后|但)"
+    r"\W*(?:(?:It|This|That|These|Those|They|Both|So|Then|Otherwise|Instead|But|Or|Also"
+    r"|If (?:so|not|it|they))\b|这|它|此|否则|因此|所以|然后|但)"
 )
 _COMMENT = r"\s*(?:#|//|--\s|/\*|<!--|;)"
 _CLOSERS = {"(": ")", "[": "]", "（": "）", "「": "」", "“": "”"}

@@ -149,9 +149,9 @@ def test_a_server_without_structured_output_is_asked_without_it_from_then_on():
 
 
 @both
-def test_a_missing_sdk_names_the_extra(provider, monkeypatch):
+def test_a_missing_sdk_is_named(provider, monkeypatch):
     monkeypatch.setitem(sys.modules, provider, None)
-    with pytest.raises(SkillmendError, match=rf"skillmend\[{provider}\]"):
+    with pytest.raises(SkillmendError, match=rf"pip install .{provider}"):
         choose_model(f"{provider}/some-model")
 
 
