@@ -12,6 +12,9 @@ SAVED_FORMS = {
 TEN_STEPS = "".join(f"{n}. Step {chr(64 + n)}\n" for n in range(1, 9)) + "9. Last:\n   ```\n   go\n   ```\n"
 # The feedback line, and the one replacement in the source that it must amount to.
 EDITS = [
+    ("```\npip install\npytest -q\n```\n", "optimize: rule 1 → uv run pytest -q", "pip install\n", "uv run "),
+    ("```\nsign \\\n  -a\n```\n", "fix: rule 1 'sign \\ -a' → sign \\ -b -a", "-a", "-b -a"),
+    ("- Please,\n  run it.\n", "fix: rule 1 'Please,' → ", "Please,\n  ", ""),
     (SKILL, "fix: rule 4 '--env' → --target", "--env", "--target"),
     (SKILL, "fix: rule 9 '--env' → --target", "--env", "--target"),
     (SKILL, "fix: rule 3 'dist --fast' → dist --fast --clean", "--fast", "--fast --clean"),
@@ -217,7 +220,9 @@ def test_an_edit_that_is_not_safe_is_held_with_its_reason(source, feedback, reas
 
 
 def test_a_template_beside_the_skill_marks_it_as_generated():
-    assert "SKILL.md.tmpl" in held("Go.\n", "optimize: rule 1 → Run.", files={"SKILL.md.tmpl": "Go."})
+    files = {"SKILL.md.tmpl": "Go.", "references/a.md": "Wait."}
+    assert "SKILL.md.tmpl" in held("Go.\n", "optimize: rule 1 → Run.", files=files)
+    assert "SKILL.md.tmpl" in held("Go.\n", remind("Wait."), files=files)
 
 
 def test_only_the_generated_region_is_held():

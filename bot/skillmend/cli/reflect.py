@@ -73,7 +73,8 @@ def command(
     if not catalog.skills:
         where = workspace.root / catalog.folder
         raise SkillmendError(
-            f"There is no SKILL.md under {where}.", "Point `--skills` at the folder of the skills."
+            f"There is no SKILL.md under {where}.",
+            "Point `--skills` at their real folder: links in it are not followed.",
         )
     judge = choose_judge(None if model_command else model or settings.model, model_command, base_url)
     text = decode_text(report.read(TEXT_BYTES + 1)) if report else ""

@@ -1,6 +1,8 @@
 """Replacing words inside rules, and finding the other rules that repeat a wrong fact."""
 
 import re
+from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from skillmend.errors import Held
@@ -64,10 +66,12 @@ def _states_the_same(rule: Rule, target: Rule, edit: Replace) -> bool:
         return bool(commands) and commands <= own
     if old.startswith("-"):
         # A flag is a fact about one program.
-        return {command.split()[0] for command in commands if command[0] != "-"} <= {
-            command.split()[0] for command in own
-        }
+        return _programs(commands) <= _programs(own)
     return old != target.flat or target.kind == "code"
+
+
+def _programs(commands: set[str]) -> set[str]:
+    return {command.split()[0] for command in commands if not command.startswith("-")}
 
 
 def _warns_against(rule: Rule, words: str) -> bool:
@@ -104,15 +108,15 @@ def _without_markers(document: Document, rule: Rule) -> str:
 def _splice(document: Document, rule: Rule, places: list[re.Match[str]], new: str) -> Rewrite:
     source = "".join(document.lines[rule.block.start : rule.block.end])
     text = words = places[0].string
-    indent = continuation(margin(document.lines, rule.block))
+    indent, is_code = continuation(margin(document.lines, rule.block)), rule.kind == "code"
     for place in reversed(places):
         written = _fitted(new, rule, place[0])
-        start, end = place.span() if written else _with_emptied_line(words, *place.span())
+        start, end = place.span() if written else _with_spare_space(words, *place.span(), is_code=is_code)
         if "\n" in written:
             first, *rest = written.split("\n")
             laid_out = first + "".join(document.newline + (indent + line).rstrip() for line in rest)
         else:
-            laid_out = _rewrapped(place, source, written)
+            laid_out = _rewrapped(place, source, written, is_code=is_code)
         source = source[:start] + laid_out + source[end:]
         text = text[:start] + written + text[end:]
     if rule.kind == "row" and len(re.findall(_CELL_BORDER, text)) != len(re.findall(_CELL_BORDER, rule.text)):
@@ -133,28 +137,33 @@ def _fitted(new: str, rule: Rule, old: str) -> str:
     return without_marker(new) if rule.block.item else new
 
 
-def _rewrapped(place: re.Match[str], source: str, new: str) -> str:
-    """Give a one-line text the line breaks of what it replaces, as far as the two run alike."""
-    gaps = re.compile(r"\s+").finditer(place.string, *place.span())
-    old_gaps, old_words = [source[gap.start() : gap.end()] for gap in gaps], place[0].split()
-    new_gaps, new_words = re.findall(r"\s+", new), new.split()
-    one_for_one = len(old_words) == len(new_words)
-    shared = min(len(old_gaps), len(new_gaps))
-    from_start = [(at, at, at + 1) for at in range(shared)]
-    from_end = [(~at, ~at - 1, ~at) for at in range(shared)]
-    for walk in (from_start, from_end):
-        for gap, left, right in walk:
-            if not one_for_one and (old_words[left], old_words[right]) != (new_words[left], new_words[right]):
-                break
-            new_gaps[gap] = old_gaps[gap]
-    return "".join(word + gap for word, gap in zip(new_words, [*new_gaps, ""], strict=False))
+def _rewrapped(place: re.Match[str], source: str, new: str, *, is_code: bool) -> str:
+    """Give a one-line text the line breaks of what it replaces, between words that were neighbours there."""
+    spaces = re.compile(r"\s+").finditer(place.string, *place.span())
+    old_words, old_gaps = place[0].split(), [source[slice(*space.span())] for space in spaces]
+    words, gaps = new.split(), re.findall(r"\s+", new)
+    if len(words) == len(old_words) and not is_code:
+        gaps = old_gaps
+    else:
+        known: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for pair, gap in zip(_neighbours(old_words), old_gaps, strict=True):
+            known[pair].append(gap)
+        gaps = [
+            known[pair].pop(0) if known[pair] else gap
+            for pair, gap in zip(_neighbours(words), gaps, strict=True)
+        ]
+    return "".join(word + gap for word, gap in zip(words, [*gaps, ""], strict=False))
 
 
-def _with_emptied_line(words: str, start: int, end: int) -> tuple[int, int]:
+def _neighbours(words: list[str]) -> list[tuple[str, str]]:
+    # A backslash continues its line, whatever follows.
+    return [(left, "" if left == "\\" else right) for left, right in pairwise(words)]
+
+
+def _with_spare_space(words: str, start: int, end: int, *, is_code: bool) -> tuple[int, int]:
     """Widen a removal over the space beside it, or over its whole line if nothing else is on it."""
     line_start, line_end = words.rfind("\n", 0, start) + 1, words.find("\n", end) + 1
-    before, after = words[line_start:start], words[end:line_end]
-    if not before.strip():
-        return (start, line_end - len(after.lstrip())) if after.strip() else (line_start, line_end)
-    closes = not after[:1].isalnum()
-    return (start - 1 if before.endswith(" ") and closes else start), end
+    before, rest = words[line_start:start], words[end:line_end] if is_code else words[end:]
+    if before.strip():
+        return start - (before.endswith(" ") and not rest[:1].isalnum()), end
+    return (start, end + len(rest) - len(rest.lstrip())) if rest.strip() else (line_start, line_end)
