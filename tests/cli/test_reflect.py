@@ -40,7 +40,7 @@ def test_a_defect_a_lapse_and_a_flaky_run_are_told_apart(repo, reflect):
     assert "\n+   sitegen build --strict --site-dir public\n" in defect["diff"]
     assert (lapse["type"], lapse["rule"]["text"]) == ("EXECUTION_LAPSE", "make api-pages")
     assert flaky["signals"] == []
-    assert "the same command passed" in flaky["notes"][0]
+    assert flaky["notes"][0].startswith("Noise")
     assert repo.git("status", "--porcelain") == ""
 
 
