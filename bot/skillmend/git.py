@@ -62,15 +62,25 @@ class Git:
         done = self.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{rev}^{{commit}}")
         return None if done.returncode else done.stdout.decode().strip()
 
+    def obtain(self, rev: str) -> str | None:
+        """`lookup`, but a shallow checkout asks its origin for a branch or commit that it lacks."""
+        found = self.lookup(rev)
+        if not found and self._boundary() and self._fetch("--depth=50", rev.removeprefix("origin/")):
+            return self.lookup("FETCH_HEAD")
+        return found
+
+    def parents(self, rev: str) -> list[str]:
+        """As the commit records them, even where a shallow checkout cuts them off."""
+        header = self.attempt("cat-file", "commit", rev).stdout.partition(b"\n\n")[0]
+        return [line.split()[1].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
+
     def resolve(self, rev: str) -> str:
         """The commit that a revision names. A shallow checkout fetches one that it lacks."""
-        if found := self.lookup(rev):
+        if found := self.obtain(rev):
             return found
         if not self._boundary():
             self.run("rev-parse", "--git-dir")  # Reports a repository that git refuses to open.
             raise SkillmendError(f"There is no commit {rev!r} here.", "Check the name, or fetch it first.")
-        if self._fetch("--depth=50", rev.removeprefix("origin/")):
-            return self.text("rev-parse", "FETCH_HEAD^{commit}")
         if self._fetch("--unshallow") and (found := self.lookup(rev)):
             return found
         raise SkillmendError(f"This shallow checkout lacks {rev!r}, and could not fetch it.", _FULL_HISTORY)
@@ -89,14 +99,14 @@ class Git:
         return "/".join(parts[3:] if parts[1:2] == ["remotes"] else parts[2:])
 
     def merge_base(self, base: str, head: str) -> str:
-        """Deepens a shallow checkout until it holds every commit that only the head has."""
+        """Deepens a shallow checkout until it holds every commit that only one side has."""
         for deeper in ("--deepen=50", "--deepen=1000", "--unshallow", None):
             found = self.attempt("merge-base", base, head).stdout.decode().strip()
             boundary = self._boundary()
             if not boundary and not found:
                 raise SkillmendError("The base and the head share no history.", "Check --base and --head.")
             if found and (
-                not boundary or boundary.isdisjoint(self.text("rev-list", head, f"^{base}").split())
+                not boundary or boundary.isdisjoint(self.text("rev-list", f"{base}...{head}").split())
             ):
                 return found
             if not deeper or not self._fetch(deeper, base, head):
@@ -104,9 +114,6 @@ class Git:
         raise SkillmendError(
             "This shallow checkout lacks the merge base, and could not fetch it.", _FULL_HISTORY
         )
-
-    def is_ancestor(self, ancestor: str, descendant: str) -> bool:
-        return self.attempt("merge-base", "--is-ancestor", ancestor, descendant).returncode == 0
 
     def messages(self, base: str, head: str) -> list[str]:
         """Those of the head's own commits, merges aside."""

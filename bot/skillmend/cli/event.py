@@ -25,10 +25,16 @@ def pull_request_base(git: Git, pull: dict[str, Any], head: str) -> str:
     """An event's base can predate an "Update branch" merge, whose changes are not the pull request's."""
     target = pull.get("base") or {}
     base = git.resolve(target.get("sha") or git.default_base())
-    git.merge_base(base, head)  # Deepens a shallow checkout, in which HEAD shows no parents.
-    is_test_merge = git.lookup("HEAD^2") == head
-    for name in (f"origin/{target.get('ref')}", *(["HEAD^1"] if is_test_merge else [])):
-        later = git.lookup(name)
-        if later and later != base and git.is_ancestor(base, later) and not git.is_ancestor(head, later):
+    parents = git.parents("HEAD")
+    test_merge_base = parents[:1] if parents[1:] == [head] else []
+    for name in (*test_merge_base, f"origin/{target.get('ref')}"):
+        later = git.obtain(name)
+        # Once the pull request has merged, the branch holds its head and is no base for it.
+        if (
+            later
+            and later != base
+            and git.merge_base(base, later) == base
+            and git.merge_base(later, head) != head
+        ):
             base = later
     return base

@@ -8,7 +8,7 @@ import click
 
 from skillmend.cli.event import pull_request_base, read_event
 from skillmend.cli.options import choose_one, json_option
-from skillmend.cli.output import print_json
+from skillmend.cli.output import print_json, progress
 from skillmend.cli.violations import as_json_object, print_outcome, tell_actions
 from skillmend.errors import SkillmendError
 from skillmend.git import Git
@@ -61,6 +61,10 @@ def command(
         outcome = lint_staged(git, declared)
     else:
         outcome = _lint_revisions(read_event(), base, head, declared)
+        if not outcome.changed_files:
+            progress(
+                "No commit changes anything. For uncommitted work, use --staged or `git diff` with --diff."
+            )
     raise SystemExit(_report(outcome, as_json=as_json))
 
 

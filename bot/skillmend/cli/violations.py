@@ -1,6 +1,7 @@
 """Showing the linter's verdict: in a terminal, as JSON, and to GitHub Actions."""
 
 import html
+from os.path import commonprefix
 
 import click
 
@@ -11,6 +12,7 @@ from skillmend.redact import redact
 from skillmend.text import clip, plural
 
 _EXCERPT_WIDTH = 160
+_MESSAGE_WIDTH = 600
 _IN_SUMMARY = 50
 
 
@@ -26,6 +28,8 @@ def print_outcome(outcome: Outcome) -> None:
         click.echo(f"{styled(f'error[{violation.name}]', 'red', bold=True)}: {inert(violation.message)}")
         if violation.file:
             click.echo(f"  --> {inert(_place(violation))}")
+        if violation.was:
+            click.echo(styled("  was | ", dim=True) + inert(violation.was))
         if violation.excerpt:
             click.echo(styled(f"{violation.line:>5} | ", dim=True) + inert(violation.excerpt))
         click.echo(f"  {styled('help', 'cyan')}: {violation.remedy}\n")
@@ -44,7 +48,7 @@ def tell_actions(outcome: Outcome, *, to_stderr: bool) -> None:
             err=to_stderr,
         )
     details = [
-        f"{one.name}: {one.message}\n  {_place(one)}  {one.excerpt}\n  {one.remedy}"
+        f"{one.name}: {one.message}\n  {_place(one)}  {one.excerpt or one.was}\n  {one.remedy}"
         for one in violations[:_IN_SUMMARY]
     ]
     # One line of HTML, because Markdown would resume after a blank line.
@@ -55,8 +59,15 @@ def tell_actions(outcome: Outcome, *, to_stderr: bool) -> None:
 
 
 def _shown(violation: Violation) -> Violation:
-    excerpt = "" if violation.name == "secret-added" else clip(redact(violation.excerpt), _EXCERPT_WIDTH)
-    return violation._replace(message=clip(redact(violation.message), 400), excerpt=excerpt)
+    lines = ["" if violation.name == "secret-added" else redact(violation.excerpt), redact(violation.was)]
+    # Two long lines are shown from just before they part.
+    alike = len(commonprefix(lines))  # noqa: RUF071 (these are not paths)
+    if alike > _EXCERPT_WIDTH // 2:
+        lines = [f"…{line[alike - _EXCERPT_WIDTH // 4 :]}" for line in lines]
+    excerpt, was = (clip(line, _EXCERPT_WIDTH) for line in lines)
+    return violation._replace(
+        message=clip(redact(violation.message), _MESSAGE_WIDTH), excerpt=excerpt, was=was
+    )
 
 
 def _place(violation: Violation) -> str:

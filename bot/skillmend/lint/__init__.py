@@ -64,10 +64,8 @@ def _bounds_faults(
         home = homes.get(change)
         is_own = old and home and home.folder == old.folder
         if not (old and is_own) or (is_lapse and change.path != old.path(old.main_file)):
-            allowed = "one SKILL.md" if is_lapse else "the Markdown of one skill"
-            yield Violation(
-                "out-of-bounds", change.path, 1, f"A {kind.value} changes {allowed} and nothing else."
-            )
+            allowed = _bounds(old, is_lapse=is_lapse)
+            yield Violation("out-of-bounds", change.path, 1, f"The {kind.value} may change only {allowed}.")
         elif problem := _mode_problem(change):
             yield Violation("file-mode", change.path, 1, f"The file {problem}.")
         else:
@@ -76,11 +74,19 @@ def _bounds_faults(
         yield Violation(
             "reminder-count", "", 0, "A lapse adds or updates one reminder; this changes nothing."
         )
+    if kind is Kind.DISCOVERY and not changes:
+        yield Violation("not-one-new-rule", "", 0, "A discovery adds one rule; this changes nothing.")
     if not old or not files or not (new := Skill(after, old.folder)).exists:
         return
     for file in files:
         yield from invisible_additions(version(old, file), Page.of(new, version(new, file)))
     yield from lapse_faults(old, new) if is_lapse else body_faults(old, new, files, kind, settings)
+
+
+def _bounds(skill: Skill | None, *, is_lapse: bool) -> str:
+    if is_lapse:
+        return skill.path(skill.main_file) if skill else "the SKILL.md of one existing skill"
+    return f"Markdown in {skill.folder or '.'}/" if skill else "the Markdown of one existing skill"
 
 
 def _mode_problem(change: FileChange) -> str | None:

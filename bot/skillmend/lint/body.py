@@ -23,7 +23,8 @@ def body_faults(
     for comparison in comparisons:
         old, page = comparison.before, Page.of(after, comparison.after)
         if old.frontmatter != page.document.frontmatter:
-            message = f"A {kind.value} may not change the frontmatter."
+            only_breaks = old.frontmatter.splitlines() == page.document.frontmatter.splitlines()
+            message = f"The edit changes {'the line endings of ' if only_breaks else ''}the frontmatter."
             yield page.violation("frontmatter-changed", comparison.first_line, message)
         yield from banned_additions(old, page, Redactor(settings.redact))
         if reparsed := comparison.first_reparsed():
@@ -67,13 +68,7 @@ def _reminder_faults(before: Skill, after: Skill) -> Iterator[Violation]:
         old, new = quoted_rule(before, reminder), quoted_rule(after, reminder)
         if old and new and old.text == new.text and not is_stale(after, reminder):
             message = f"The reminder of rule {old.number} changes or goes, though the rule stays."
-            yield Violation(
-                "reminder-changed",
-                page.path,
-                min(reminder.line, len(page.document.lines)),
-                message,
-                reminder.render(),
-            )
+            yield page.removal("reminder-changed", reminder.line, message, reminder.render())
     untouched = (
         {rule.text for document in before.documents() for rule in document.rules} if removed else set()
     )

@@ -21,7 +21,12 @@ def lint_trees(
     before: Tree, after: Tree, changes: Sequence[FileChange], declarations: Sequence[Declaration], base: Tree
 ) -> Outcome:
     kind, found = declared_kind(declarations)
-    return Outcome(kind, len(changes), found + lint(before, after, changes, kind, settings_of(base)))
+    if changes:
+        found = [fault._replace(file=changes[0].path, line=1) for fault in found]
+    # Settings that are broken in the base must not block their own repair, or work outside the skills.
+    if kind or _touches_a_skill(changes, after):
+        found += lint(before, after, changes, kind, settings_of(base))
+    return Outcome(kind, len(changes), found)
 
 
 def lint_commits(git: Git, base: str, head: str, declarations: Sequence[Declaration] | None) -> Outcome:

@@ -22,12 +22,12 @@ class Comparison:
     def __init__(self, before: Document, after: Document) -> None:
         self.before = before
         self.after = after
-        self.rules = _hunks(*([(rule.kind, rule.text) for rule in side.rules] for side in (before, after)))
+        self.rules = hunks(*([(rule.kind, rule.text) for rule in side.rules] for side in (before, after)))
         self._old, self._new = _significant_lines(before), _significant_lines(after)
         old_indexes, new_indexes = list(self._old), list(self._new)
         self._lines = [
             ([old_indexes[at] for at in hunk.old], [new_indexes[at] for at in hunk.new])
-            for hunk in _hunks(list(self._old.values()), list(self._new.values()))
+            for hunk in hunks(list(self._old.values()), list(self._new.values()))
         ]
 
     @property
@@ -95,7 +95,7 @@ def _differing(old: Sequence[object], new: Sequence[object]) -> Hunk:
     return Hunk(range(start, len(old) - end), range(start, len(new) - end))
 
 
-def _hunks(old: Sequence[object], new: Sequence[object]) -> list[Hunk]:
+def hunks(old: Sequence[object], new: Sequence[object]) -> list[Hunk]:
     middle = _differing(old, new)
     if not (middle.old and middle.new) or len(set(old) ^ set(new)) > _MAX_MATCHED:
         return [middle] if middle.old or middle.new else []

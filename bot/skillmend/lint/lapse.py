@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import dropwhile, groupby, zip_longest
 
+from skillmend.lint.compare import hunks
 from skillmend.lint.violations import Page, Violation
 from skillmend.skill.appendix import quoted_rule
 from skillmend.skill.catalog import Skill
 from skillmend.skill.document import Document
-from skillmend.skill.reminder import Reminder
+from skillmend.skill.reminder import HEADINGS, Reminder
 
 _LINE_BREAKS = ("\n", "\r\n")
 
@@ -18,14 +19,17 @@ def lapse_faults(before: Skill, after: Skill) -> Iterator[Violation]:
     if fault := _core_fault(before.main, page) or _parse_fault(before.main, page):
         yield fault
     added, removed = reminders_only_in(after.main, before.main), reminders_only_in(before.main, after.main)
-    end = after.main.appendices[0].end if after.main.appendices else len(after.main.lines)
     if len(added) != 1:
+        end = after.main.appendices[0].end if after.main.appendices else len(after.main.lines) or 1
         message = f"A lapse adds or updates one reminder; this has {len(added)}."
+        if not after.main.appendices:
+            heading = HEADINGS[after.main.language]
+            message += f" There is no heading `## {heading}`, or a fence that was never closed hides it."
         yield page.violation("reminder-count", added[1].line if added else end, message)
     for reminder in removed:
         if len(removed) > len(added) or not any(_updates(new, reminder, after) for new in added):
-            message = f"The reminder on line {reminder.line} of the base is gone."
-            yield Violation("reminder-removed", page.path, end, message, reminder.render())
+            message = "A lapse may not remove a reminder."
+            yield page.removal("reminder-removed", reminder.line, message, reminder.render())
 
 
 def reminders_only_in(document: Document, other: Document) -> list[Reminder]:
@@ -45,13 +49,28 @@ def _updates(new: Reminder, old: Reminder, skill: Skill) -> bool:
 
 
 def _core_fault(before: Document, after: Page) -> Violation | None:
-    end = (len(after.document.lines), None)
-    for (_, old), (line, new) in zip_longest(_core_lines(before), _core_lines(after.document), fillvalue=end):
-        if old != new:
-            return after.violation(
-                "core-changed", line, "A lapse may not change the core, and it differs here."
-            )
-    return None
+    old, new = _core_lines(before), _core_lines(after.document)
+    if [text for _, text in old] == [text for _, text in new]:
+        return None
+    # New text also shifts the line breaks beside it, so a difference in the words is looked for first.
+    worded = ([(line, text.strip()) for line, text in side if text.strip()] for side in (old, new))
+    gone, come = _differing_lines(*worded)
+    rule = "A lapse may not change the core"
+    if come:
+        was = before.excerpt(gone[0]) if gone else ""
+        return after.violation("core-changed", come[0], f"{rule}, and this line is not the base's.", was)
+    if gone:
+        return after.removal("core-changed", gone[0], f"{rule}, and a line is gone.", before.excerpt(gone[0]))
+    gone, come = _differing_lines(old, new)
+    line = min((come or gone)[0], len(after.document.lines))
+    return after.violation("core-changed", line, f"{rule}, and the spacing or line endings differ here.")
+
+
+def _differing_lines(old: list[tuple[int, str]], new: list[tuple[int, str]]) -> tuple[list[int], list[int]]:
+    """The line numbers, on each side, of the first stretch that differs."""
+    for hunk in hunks([text for _, text in old], [text for _, text in new]):
+        return [old[at][0] for at in hunk.old], [new[at][0] for at in hunk.new]
+    return [], []
 
 
 def _core_lines(document: Document) -> list[tuple[int, str]]:

@@ -1,20 +1,24 @@
 """Turning a patch into the two trees that the linter compares."""
 
 import codecs
-import contextlib
-import io
 import os
+import re
 from typing import NamedTuple
 
+from unidiff.constants import DEV_NULL, RE_PATCH_FILE_PREFIX, SYMLINK_FILE_MODE
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
+from skillmend.config import SETTINGS_PATH
 from skillmend.errors import SkillmendError
-from skillmend.tree import FileChange, Overlay, Tree
+from skillmend.lint.hunks import apply_hunks
+from skillmend.tree import SKILL_FILES, FileChange, Overlay, Tree
 
-_ABSENT = "/dev/null"
 _REGULAR = "100644"
-_MAKE_ONE = "Make it with `git diff --text`, and save its bytes as they are."
+_EPOCH = ("1970-01-01", "1969-12-31")
+_MAKE_ONE = "Make it with `git diff --text` or `diff -ruN`, and save its bytes as they are."
+# unidiff passes over these in silence: a merge's hunks, and a file that `diff -r` found on one side only.
+_LEFT_OUT = r"(?m)^(?:@@@ -\d.*|Only in \S+: .+)"
 
 
 class Patched(NamedTuple):
@@ -23,91 +27,146 @@ class Patched(NamedTuple):
     changes: list[FileChange]
 
 
-class _Mismatch(Exception):
-    """Carries the path of the file that the patch does not fit."""
+class _Step(NamedTuple):
+    """One file's part of a patch. A path is None on the side that lacks the file."""
+
+    file: PatchedFile
+    old: str | None
+    new: str | None
+    is_copy: bool = False
+
+
+class _Fit(NamedTuple):
+    other_side: Tree
+    drift: int
+    forward: bool
 
 
 def apply_patch(patch: str, tree: Tree, *, may_be_applied: bool) -> Patched:
     """The patch's two sides. A work tree may be either of them."""
+    steps = [_step(file, tree) for file in _files(patch)]
+    ways = (True, False) if may_be_applied else (True,)
+    tried = [_applied(steps, tree, forward=forward) for forward in ways]
+    fits = [fit for fit in tried if isinstance(fit, _Fit)]
+    if not fits:
+        remedy = "Make it at the repository's root, and name the commit that it starts from with --base."
+        raise SkillmendError(f"The patch does not fit {tried[0]}.", remedy)
+    # Without context a patch can fit both ways. The side with more lines is the better evidence.
+    grows = sum(step.file.added - step.file.removed for step in steps) > 0
+    fit = min(fits, key=lambda fit: (fit.drift, fit.forward == grows))
+    before, after = (tree, fit.other_side) if fit.forward else (fit.other_side, tree)
+    return Patched(before, after, _net_changes(steps, before, after))
+
+
+def _files(patch: str) -> list[PatchedFile]:
+    if re.search(r"(?m)^--- .*\r\n\+\+\+ .*\r\n@@ |^diff --git .*\r$", patch):
+        patch = patch.replace("\r\n", "\n")  # The patch itself was saved with CRLF.
+    if left_out := re.search(_LEFT_OUT, patch):
+        raise SkillmendError(f"The patch does not spell out a change: {left_out[0]!r}.", _MAKE_ONE)
     try:
-        files = list(PatchSet(patch))
+        files = list(PatchSet(patch.removesuffix("\n") + "\n"))
     except UnidiffParseError as error:
         raise SkillmendError(f"The patch cannot be read: {str(error).strip()}.", _MAKE_ONE) from error
     if patch.strip() and not files:
         raise SkillmendError("The file is not a unified diff.", _MAKE_ONE)
-    changes = list({change.path: change for file in files for change in _changes(file)}.values())
-    try:
-        return Patched(tree, _applied(files, tree, forward=True), changes)
-    except _Mismatch as mismatch:
-        if may_be_applied:
-            with contextlib.suppress(_Mismatch):
-                return Patched(_applied(files[::-1], tree, forward=False), tree, changes)
-        remedy = "Name the commit that it was made against with --base, and keep its line endings."
-        raise SkillmendError(f"The patch does not fit {mismatch}.", remedy) from None
+    return files
 
 
-def _path(name: str) -> str | None:
-    if name == _ABSENT:
-        return None
-    if name.startswith('"'):
-        name = os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0])
-    path = name[2:] if name[:2] in ("a/", "b/", "i/", "w/", "c/") else name
-    if path.startswith("/") or ".." in path.split("/"):
-        raise SkillmendError(f"The patch names {path}, outside the repository.", _MAKE_ONE)
-    return path
+def _step(file: PatchedFile, tree: Tree) -> _Step:
+    old, new = _name(file.source_file), _name(file.target_file)
+    move = re.search(r"(?m)^similarity index .*\n(rename|copy) from ", str(file.patch_info))
+    if old and new and old != new and not move:
+        old = new = _one_path(old, new, tree)
+    # `diff -N` marks an absent file by its date.
+    if file.is_added_file and (file.source_timestamp or "").startswith(_EPOCH):
+        old = None
+    if file.is_removed_file and (file.target_timestamp or "").startswith(_EPOCH):
+        new = None
+    for path in filter(None, (old, new)):
+        if not _is_inside(path):
+            raise SkillmendError(f"The patch names {path}, outside the repository.", _MAKE_ONE)
+    return _Step(file, old, new, bool(move and move[1] == "copy"))
 
 
-def _changes(file: PatchedFile) -> list[FileChange]:
-    old, new = _path(file.source_file), _path(file.target_file)
-    old_mode, new_mode = file.source_mode or _REGULAR, file.target_mode or _REGULAR
-    if old and old == new:
-        return [FileChange(old, old_mode, new_mode)]
-    removed = [FileChange(old, old_mode, None)] if old else []
-    return [*removed, FileChange(new, None, new_mode)] if new else removed
+def _name(header: str) -> str | None:
+    if header.startswith('"'):
+        try:
+            header = os.fsdecode(codecs.escape_decode(os.fsencode(header[1:-1]))[0])
+        except ValueError as error:
+            raise SkillmendError(f"The patch has a badly quoted path, {header}.", _MAKE_ONE) from error
+    return None if header == DEV_NULL else RE_PATCH_FILE_PREFIX.sub("", header).removeprefix("./")
 
 
-def _applied(files: list[PatchedFile], tree: Tree, *, forward: bool) -> Tree:
+def _one_path(old: str, new: str, tree: Tree) -> str:
+    """`diff` names two copies of one file, as in `SKILL.md.orig SKILL.md` or `old/a.md new/a.md`."""
+    old_tails, new_tails = (
+        [tail for cut in range(name.count("/") + 1) if _is_inside(tail := name.split("/", cut)[-1])]
+        for name in (old, new)
+    )
+    shared = [tail for tail in new_tails if tail in old_tails]
+    present = [tail for tail in new_tails + old_tails if tree.read(tail) is not None]
+    # A file that is new to the tree must not be taken for a namesake nearer the root.
+    if shared and not any(tail.endswith(shared[0]) for tail in present):
+        return shared[0]
+    if not present:
+        raise SkillmendError(f"Neither {old} nor {new} is in the repository.", "Make the patch at its root.")
+    return min(present, key=lambda path: (not path.endswith(SKILL_FILES), -path.count("/"), len(path)))
+
+
+def _is_inside(path: str) -> bool:
+    return "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def _is_read(path: str | None) -> bool:
+    """Of any other file, it is enough to know that it changes."""
+    return path is not None and (path.endswith(".md") or path == SETTINGS_PATH)
+
+
+def _applied(steps: list[_Step], tree: Tree, *, forward: bool) -> _Fit | str:
+    """The patch's other side, or the path of a file that it does not fit."""
     contents: dict[str, bytes | None] = {}
     result = Overlay(tree, contents)
-    for file in files:
-        source, target = (_path(file.source_file), _path(file.target_file))[:: 1 if forward else -1]
-        # Only Markdown is ever read; of any other file it is enough to know that it changes.
-        if not any(path and path.endswith(".md") for path in (source, target)):
+    drift = 0
+    for file, old, new, is_copy in steps[:: 1 if forward else -1]:
+        source, target = (old, new) if forward else (new, old)
+        if not (_is_read(source) or _is_read(target)):
             continue
-        data = result.read(source) if source else b""
-        if data is None or (not source and target and result.read(target) is not None):
-            raise _Mismatch(source or target)
         if file.is_binary_file:
-            raise SkillmendError(f"The patch hides the change to {target or source} as binary.", _MAKE_ONE)
-        if source:
+            raise SkillmendError(f"The patch hides the change to {new or old} as binary.", _MAKE_ONE)
+        data = result.read(source) if source else b""
+        is_taken = target and target != source and result.read(target) is not None
+        if SYMLINK_FILE_MODE in (file.source_mode, file.target_mode):
+            # On disk a link reads as the file that it points to, so its hunk cannot be matched.
+            patched: tuple[bytes, int] | None = (b"", 0)
+        else:
+            patched = None if data is None else apply_hunks(data, file, forward=forward)
+        if not patched or (is_taken and (forward or not is_copy)):
+            return str(source or target)
+        if source and not (is_copy and forward):
             contents[source] = None
         if target:
-            contents[target] = _patched(data, file, forward=forward)
-    return result
+            contents[target] = patched[0]
+        drift += patched[1]
+    return _Fit(result, drift, forward)
 
 
-def _patched(data: bytes, file: PatchedFile, *, forward: bool) -> bytes:
-    lines = io.BytesIO(data).readlines()
-    for hunk in reversed(file):
-        sides: dict[str, list[bytes]] = {"-": [], "+": []}
-        marks = ""
-        for line in hunk:
-            if line.line_type == "\\":
-                for mark in marks:
-                    sides[mark][-1] = sides[mark][-1].removesuffix(b"\n")
-                continue
-            marks = {" ": "-+", "-": "-", "+": "+"}.get(line.line_type, "")
-            for mark in marks:
-                sides[mark].append(line.value.encode(errors="surrogateescape"))
-        old, new, start = (
-            (sides["-"], sides["+"], hunk.source_start)
-            if forward
-            else (sides["+"], sides["-"], hunk.target_start)
+def _net_changes(steps: list[_Step], before: Tree, after: Tree) -> list[FileChange]:
+    """A series of commits may change a file several times, or put it back."""
+    first: dict[str, str | None] = {}
+    last: dict[str, str | None] = {}
+    for file, old, new, is_copy in steps:
+        if old and not is_copy:
+            first.setdefault(old, file.source_mode or _REGULAR)
+            last[old] = None
+        if new:
+            first.setdefault(new, None)
+            last[new] = file.target_mode or _REGULAR
+    return [
+        FileChange(path, mode, last[path])
+        for path, mode in first.items()
+        if mode != last[path]
+        or (
+            mode
+            and (mode == SYMLINK_FILE_MODE or not _is_read(path) or before.read(path) != after.read(path))
         )
-        start -= bool(old)
-        # As in git, a hunk with context before it and none after belongs at the end of the file.
-        at_end = hunk[0].is_context and hunk[-1].line_type in ("+", "-", "\\")
-        if lines[start : start + len(old)] != old or (at_end and start + len(old) != len(lines)):
-            raise _Mismatch(_path(file.source_file))
-        lines[start : start + len(old)] = new
-    return b"".join(lines)
+    ]

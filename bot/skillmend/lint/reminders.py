@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from skillmend.config import Settings
+from skillmend.errors import Held
 from skillmend.lint.additions import banned_in_reminder
 from skillmend.lint.violations import Page, Violation
 from skillmend.redact import Redactor
 from skillmend.skill.appendix import quoted_rule, unknown_terms
 from skillmend.skill.catalog import Skill
 from skillmend.skill.document import Rule
+from skillmend.skill.quotes import widen
 from skillmend.skill.reminder import MAX_LENGTHS, Reminder
 
 
@@ -18,8 +20,10 @@ def appendix_faults(skill: Skill, settings: Settings) -> Iterator[Violation]:
     for heading in document.appendices[1:]:
         yield page.violation("duplicate-appendix", heading.start + 1, "The skill has a second appendix.")
     for item in document.strays:
+        form = Reminder("SCENARIO", "QUOTE", "DEVIATION", document.language).render()
+        problem = "runs over several lines" if item.end - item.start > 1 else "is not a reminder"
         yield page.violation(
-            "malformed-reminder", item.start + 1, "This item of the appendix is not a reminder."
+            "malformed-reminder", item.start + 1, f"This item {problem}. The form is: {form}"
         )
     for reminder in document.reminders[settings.max_reminders :]:
         message = f"The skill has {len(document.reminders)} reminders; the cap is {settings.max_reminders}."
@@ -38,9 +42,14 @@ def appendix_faults(skill: Skill, settings: Settings) -> Iterator[Violation]:
 
 
 def _why_illegal(skill: Skill, reminder: Reminder) -> str:
-    if holders := skill.main.holders(reminder.quote):
-        return f"The quote takes rule {holders[0].number} out of its context, which could change its meaning."
-    return "The quote is not the wording of any rule of the skill."
+    rule = next((rule for document in skill.documents() for rule in document.holders(reminder.quote)), None)
+    if not rule:
+        return "The quote is not the wording of any rule of the skill."
+    try:
+        legal = widen(reminder.quote, rule)
+    except Held as held:
+        return str(held)
+    return f"The quote takes rule {rule.number} out of context. A legal one is: {legal}"
 
 
 def _wording_faults(skill: Skill, reminder: Reminder, redact: Redactor) -> Iterator[tuple[str, str]]:

@@ -20,10 +20,11 @@ _FORMS: dict[Language, str] = {
 _TERM = r"""(?ax)
     \]\([^)]*\)? | \]\[[^\]]*\] | &\#?\w+; | `                       # link targets, entities, stray backticks
   | \b[a-z][\w+.-]*://[!-~]*[\w/]                                    # URLs
-  | (?<![\w-]) --?[A-Za-z][\w-]*                                     # flags
+  | (?<![\w-]) (?:--\w|-[A-Za-z])[\w-]*                              # flags
   | (?<![\w.~$:-]) [\w.~$:-]* (?:[/\\][\w.~$-]*\w)+ /?               # paths
   | (?<![\w.-]) [\w.-]+/ (?!\w)                                      # folders
-  | (?<![\w.-]) (?:[\w-]{2,}(?:\.[\w-]+)*)? \.[A-Za-z]\w+            # file and host names
+  | (?<![\w.-]) (?:[\w-]+(?:\.[\w-]+)*)? \.[A-Za-z]\w+               # file and host names
+  | (?<![\w.-]) (?:[\w-]{2,}\.[a-z] | \d+(?:\.\d+){3}) \b            # main.c, though not e.g.; addresses
 """
 _NOT_A_PATH = r"and/or|[A-Z]+/[A-Z]+|[\d/]+"
 

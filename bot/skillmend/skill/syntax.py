@@ -33,6 +33,6 @@ def html_tags(prose: str) -> list[str]:
 
 
 def invisible_characters(text: str) -> list[str]:
-    if text.rstrip("\r\n").isprintable() and text.isascii():
+    if text.isascii() and text.removesuffix("\r\n").removesuffix("\n").isprintable():
         return []
     return [f"U+{ord(character):04X}" for character in re.findall(_INVISIBLE, text)]
