@@ -373,3 +373,16 @@ def test_a_shallow_checkout_that_cannot_fetch_says_what_to_set(repo, base, pull,
     result = cli("action", env=pull(base, head))
     assert result.exit_code == 2
     assert "fetch-depth: 0" in result.stderr
+
+
+def test_the_hook_does_not_blame_a_commit_for_older_faults(repo, found):
+    repo.commit("Add", {PATH: ONE + "- Stray.\n"})
+    repo.write("app.py", "")
+    repo.git("add", ".")
+    assert found("--staged") == []
+
+
+def test_markdown_outside_the_skills_needs_no_settings(repo, found):
+    base = repo.commit("Add", {PATH: SKILL, SETTINGS: "broken"})
+    repo.commit("Document", {"README.md": "Hello.\n"})
+    assert found("--base", base) == []

@@ -229,3 +229,46 @@ def test_a_reminder_may_go_when_its_rule_changes_elsewhere_or_its_term_goes():
     before = SKILL + APPENDIX + reminder(slip="It left out --env too.")
     assert names(before, SKILL.replace("to main", "to trunk"), "defect") == []
     assert names(before, FIXED, "defect") == []
+
+
+def test_the_rules_between_two_distant_edits_cost_nothing():
+    before = numbered(300)
+    after = before.replace("Old rule 1.", "New rule 1.").replace("Old rule 300.", "New rule 300.")
+    assert names(before, after, "defect", max_rules=2) == []
+
+
+def test_a_reminder_that_follows_its_rule_costs_no_characters():
+    assert names(REMINDED, REMINDED.replace("--env", "--ctx"), "defect", max_characters=3) == []
+
+
+def test_a_discovery_changes_nothing_in_a_second_file():
+    before = {PATH: SKILL, NOTES: "A note.\n\n## Old\n"}
+    assert names(before, {PATH: with_step("Tag it."), NOTES: "A note.\n"}, "discovery") == [
+        "not-one-new-rule"
+    ]
+
+
+def test_a_discovery_may_not_reindent_a_rule():
+    before = "```\nif x:\n    go()\n```\n"
+    assert "not-one-new-rule" in names(before, before.replace("    go", "go"), "discovery")
+
+
+def test_an_untouched_rule_may_not_become_a_heading():
+    assert names("One.\n\nTwo.\n", "One.\n---\n\nTwo.\n", "defect") == ["rule-reparsed"]
+
+
+def test_an_edit_outside_every_skill_is_out_of_bounds():
+    [found] = violations({"README.md": "Old.\n"}, {"README.md": "New.\n"}, "defect")
+    assert found.message == "The defect may change only the Markdown of one existing skill."
+
+
+def test_the_skill_in_question_is_the_one_whose_main_file_changes():
+    stray = "skills/a/notes.md"
+    before = {PATH: SKILL, "skills/a/SKILL.md": SKILL}
+    assert [one.file for one in violations(before, {**before, PATH: FIXED, stray: "New.\n"}, "defect")] == [
+        stray
+    ]
+
+
+def test_a_reminder_may_not_be_requoted_to_words_that_no_rule_has():
+    assert names(REMINDED, FIXED + APPENDIX + reminder("Gone."), "defect") == ["illegal-quote"]

@@ -247,3 +247,15 @@ def test_any_change_outside_well_formed_reminders_fails(skill, data):
     )
     assume(not re.fullmatch(sound, after))
     assert violations(before, after, "lapse")
+
+
+def test_one_update_among_several_new_reminders_is_no_removal():
+    assert names(ONE, ONE.replace("went ahead", "shipped") + SECOND, "lapse") == ["reminder-count"]
+
+
+def test_an_emptied_skill_is_reported_at_its_first_line():
+    assert {one.line for one in violations(SKILL, "", "lapse")} == {1}
+
+
+def test_blank_lines_at_the_top_of_a_short_skill_are_core():
+    assert "core-changed" in names("Run the tests.\n", "\nRun the tests.\n" + APPENDIX + FIRST, "lapse")

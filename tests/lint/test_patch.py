@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from skillmend.config import SETTINGS_PATH
 from skillmend.errors import SkillmendError
 from skillmend.lint.patch import apply_patch
 from skillmend.tree import Change, FileChange
@@ -225,3 +226,41 @@ def test_a_named_base_is_never_taken_for_the_result():
 
 def test_an_empty_patch_changes_nothing():
     assert changes("", {PATH: SKILL}) == []
+
+
+def test_settings_are_read_from_the_old_side_of_an_applied_patch():
+    patch = patch_of("max-rules = 1\n", "max-rules = 9\n", SETTINGS_PATH)
+    assert sides(patch, {SETTINGS_PATH: "max-rules = 9\n"}, SETTINGS_PATH)[0] == "max-rules = 1\n"
+
+
+def test_a_file_that_is_never_read_still_counts_as_changed():
+    assert changes(patch_of("old\n", "new\n", "run.sh"), {}) == [FileChange("run.sh")]
+
+
+def test_a_hunk_without_trailing_context_fits_only_at_the_end():
+    with pytest.raises(SkillmendError, match="does not fit"):
+        changes(patch_of(SKILL, ONE), {PATH: SKILL + "More.\n"})
+
+
+def test_a_patch_without_context_that_only_removes_is_taken_forward():
+    patch = f"--- {PATH}\n+++ {PATH}\n@@ -1,2 +1 @@\n-a\n-b\n+a\n"
+    assert sides(patch, {PATH: "a\nb\n"}) == ("a\nb\n", "a\n")
+
+
+def test_an_old_date_alone_does_not_mean_that_a_file_is_absent():
+    patch = f"--- {PATH}\t1970-01-01\n+++ {PATH}\t1970-01-01\n@@ -1 +1 @@\n-a\n+b\n"
+    assert sides(patch, {PATH: "a\n"}) == ("a\n", "b\n")
+
+
+def test_a_path_with_a_nul_is_refused():
+    with pytest.raises(SkillmendError, match="outside the repository"):
+        changes(patch_of(SKILL, ONE, "a\0.md"), {})
+
+
+def test_removed_markdown_is_named_in_errors(repo):
+    repo.commit("Add", {PATH: SKILL, ".gitattributes": "*.md binary\n"})
+    repo.git("rm", PATH)
+    with pytest.raises(SkillmendError, match=f"{PATH} as binary"):
+        changes(printed("git", "diff", "HEAD"), {PATH: SKILL})
+    with pytest.raises(SkillmendError, match=f"does not fit {PATH}"):
+        changes(printed("git", "diff", "HEAD", "--text"), {PATH: FIXED})

@@ -58,6 +58,7 @@ def test_an_invented_partial_or_inverted_quote_fails_with_its_reason(quote, why)
         "It ran `make dist` without --fast, and left dist/app.tar unsigned.",
         "It skipped step 1/3 and/or CI/CD, e.g. at 5 p.m. on v1.2 - twice.",
         "It re-ran a half-done build -- in a hurry (2 < 3) ⚠️ 👩‍💻.",
+        "Le pré-commit et le pre\u0301-test ont échoué.",
         "It forgot app.tar and eu.example.com.",
     ],
 )

@@ -16,7 +16,7 @@ from skillmend.tree import SKILL_FILES, FileChange, Overlay, Tree
 
 _REGULAR = "100644"
 _EPOCH = ("1970-01-01", "1969-12-31")
-_MAKE_ONE = "Make it with `git diff --text` or `diff -ruN`, and save its bytes as they are."
+_MAKE_ONE = "Make it with `git diff --text --no-color` or `diff -ruN`, and save its bytes as they are."
 # unidiff passes over these in silence: a merge's hunks, and a file that `diff -r` found on one side only.
 _LEFT_OUT = r"(?m)^(?:@@@ -\d.*|Only in \S+: .+)"
 

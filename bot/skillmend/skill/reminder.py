@@ -20,7 +20,7 @@ _FORMS: dict[Language, str] = {
 _TERM = r"""(?ax)
     \]\([^)]*\)? | \]\[[^\]]*\] | &\#?\w+; | `                       # link targets, entities, stray backticks
   | \b[a-z][\w+.-]*://[!-~]*[\w/]                                    # URLs
-  | (?<![\w-]) (?:--\w|-[A-Za-z])[\w-]*                              # flags
+  | (?<![\w\xc0-\u036f-]) (?:--\w|-[A-Za-z])[\w-]*                   # flags, though not in pré-commit
   | (?<![\w.~$:-]) [\w.~$:-]* (?:[/\\][\w.~$-]*\w)+ /?               # paths
   | (?<![\w.-]) [\w.-]+/ (?!\w)                                      # folders
   | (?<![\w.-]) (?:[\w-]+(?:\.[\w-]+)*)? \.[A-Za-z]\w+               # file and host names
