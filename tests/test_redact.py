@@ -57,6 +57,29 @@ TEMPLATES = [
     "/mnt/c/Users/%s/app",
     "cc -I/home/%s/include",
     "~/.claude/projects/-Users-%s-app/",
+    "-Users-%s-app/s1.jsonl",
+    "~/.pi/agent/sessions/--home-%s-app--/",
+    "?path=%%2FUsers%%2F%s%%2Fapp",
+    "log_sk-" + "ant-%s.txt",
+    "it was acme_%s today",
+    "https://api.telegram.org/bot123456789:A" + "A%s/send",
+    "Incorrect API key provided: %s.",
+    "ENV API_TOKEN %s",
+    "PASSWORD_PROD=%s make",
+    '{"auth": "%s"}',
+    "- name: DB_PASSWORD\n  value: %s",
+    "<apiKey>%s</apiKey>",
+    "**Password:** `%s`",
+    '["--token", "%s"]',
+    "TOKEN=${TOKEN:-%s}",
+    "CREATE USER ana IDENTIFIED BY '%s';",
+    "echo %s | docker login --password-stdin",
+    "gh secret set DEPLOY --body %s",
+    "redis-cli -h db -a %s ping",
+    "ana:%s@tcp(db:3306)/app",
+    "https://ana:%s@$HOST/app",
+    "Authorization: Api-Key %s",
+    "curl -b 'sid=%s' example.com",
 ]
 ORDINARY = [
     "git clone git@github.com:acme/app.git",
@@ -83,6 +106,15 @@ ORDINARY = [
     "task-list-with-a-very-long-name-indeed icon@2x.png",
     "src/pages/home/index.ts /home/runner/work/app /home/$USER/bin",
     "go test ./... --- PASS: TestLogin",
+    "grep '^DEPLOY_TOKEN=' .env | cut -d= -f2",
+    "docker build --secret id=npm,src=.npmrc .",
+    "echo $TOKEN | docker login --password-stdin",
+    "kubectl get secret db-login-v2 -o yaml",
+    "GOOGLE_APPLICATION_CREDENTIALS=creds.json CACHE_KEY=v2 USE_AUTH=1 make",
+    "npm install left-pad@1.0.0-beta.rc",
+    "pytest -k test_TheParserAcceptsVeryLongNamesInUtf8Files",
+    "integrity sha512-" + S,
+    "git show 08c6903cd8c0fde910a37f88322edcfb5dd907a8:auth/0001_initial_schema.py",
 ]
 
 
@@ -90,7 +122,8 @@ ORDINARY = [
 def test_only_the_secret_is_removed(template):
     redacted = redact(template % S)
     before, after = redacted.split("[redacted]")
-    assert (template.startswith(before), after) == (True, template.split("%s")[1])
+    assert "Zq7" not in before
+    assert ((template % S).startswith(before), after) == (True, template.split("%s")[1].replace("%%", "%"))
 
 
 @pytest.mark.parametrize(
@@ -103,6 +136,8 @@ def test_only_the_secret_is_removed(template):
         ("C:\\Users\\Ana Lima\\app", "C:\\Users\\[redacted]\\app"),
         ('PASSWORD="correct horse" make', 'PASSWORD="[redacted]" make'),
         ("PASSWORD=my_super_secret", "PASSWORD=[redacted]"),
+        ("PASSWORD=ab\\!cd make", "PASSWORD=[redacted] make"),
+        ("$ tail key\nZq7Zq7\nZq==\n-----END " + "PRIVATE KEY-----\nb", "$ tail key\n[redacted]\nb"),
         ("password=hunter", "password=[redacted]"),
         (
             "a\n-----BEGIN RSA " + "PRIVATE KEY-----\nZq7\n-----END RSA " + "PRIVATE KEY-----\nb",
