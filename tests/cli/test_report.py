@@ -7,7 +7,7 @@ import responses
 
 from skillmend.run.load import read_runs
 from tests.run.logs import jsonl, row, session, shell
-from tests.run.samples import codex_call
+from tests.run.samples import codex_call, codex_subagent
 
 TOKEN = "gh" + "p_" + "Zq7" * 12
 ISSUES = "http://127.0.0.1:9/repos/acme/app/issues"
@@ -95,6 +95,24 @@ def test_last_is_the_newest_real_session_of_this_folder(cli, repo, keep_log, old
     keep_log("claude", 5, "make elsewhere", folder=f"{repo.root}-other")
     keep_log("codex", 6, "make elsewhere", folder=f"{repo.root}-other")
     assert re.findall(r"make \w+", cli("report", "--last", "--dry-run").stdout) == ["make newer"]
+
+
+def test_last_brings_a_codex_sessions_sub_agents_and_is_never_one_of_them(cli, repo, keep_log, tmp_path):
+    def meta(**payload):
+        return {"type": "session_meta", "payload": {"cwd": str(repo.root), **payload}}
+
+    logs = {
+        "02/rollout-1-s1": [meta(id="s1"), *codex_call("a", "make main", "ok")],
+        "03/rollout-2-s2": codex_subagent("s2", "s1", "make child"),
+        "03/rollout-3-s3": codex_subagent("s3", "s0", "make stranger"),
+        "03/rollout-4-s4": [meta(source={"subagent": "review"}), *codex_call("a", "make review", "ok")],
+    }
+    for time, (name, rows) in enumerate(logs.items()):
+        path = tmp_path / f"codex/sessions/2026/03/{name}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jsonl(rows))
+        os.utime(path, (time, time))
+    assert re.findall(r"make (\w+)", cli("report", "--last", "--dry-run").stdout) == ["main", "child"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from tests.run.logs import BODY, COMMAND, ERROR, FOLDER, SKILL, session
 
 TASK = "Release 2.4."
 PATH = f"{FOLDER}/SKILL.md"
+RELATIVE = f"References are relative to {FOLDER}.\n\n"
 RUN = {"command": COMMAND}
 EXITED = json.dumps({"output": ERROR, "exit_code": 2})
 ACTIVATED = f'<activated_skill name="release">\n<instructions>\n{BODY}</instructions>\n</activated_skill>'
@@ -26,6 +27,14 @@ def codex_call(id, command, output, code=0, tool="exec_command"):
             call_id=id,
             output=f"Wall time: 0.1 seconds\nProcess {status}\nOutput:\n{output}",
         ),
+    ]
+
+
+def codex_subagent(id, parent, command):
+    source = {"subagent": {"thread_spawn": {"parent_thread_id": parent}}}
+    return [
+        {"type": "session_meta", "payload": {"id": id, "source": source}},
+        *codex_call("a", command, "ok"),
     ]
 
 
@@ -141,7 +150,7 @@ OPENHANDS = [
 SAMPLES = {
     "claude-code-session": session(),
     "claude-code-stream": STREAM,
-    "claude-code-action": json.dumps(STREAM, indent=2),
+    "claude-code-action": json.dumps(STREAM, indent=2, ensure_ascii=False),
     "codex-rollout": [
         {"type": "session_meta", "payload": {"id": "s1"}},
         codex_says("<environment_context>\n</environment_context>"),
@@ -200,6 +209,23 @@ SAMPLES = {
     },
     "anthropic-messages": json.dumps([row["message"] for row in session()]),
     "atif": ATIF,
+    "atif of gemini": {
+        "schema_version": "ATIF-v1.2",
+        "steps": [
+            atif_call("activate_skill", {"name": "release"}, ACTIVATED),
+            atif_call("run_shell_command", RUN, f"Command: {COMMAND}\nDirectory: (root)\n{GEMINI_FAILURE}"),
+        ],
+    },
+    "openai-chat hermes read": {
+        "messages": [
+            *chat_call("read_file", {"path": PATH}, json.dumps({"content": SKILL, "total_lines": 8})),
+            *chat_call("terminal", RUN, EXITED),
+        ]
+    },
+    "openai-chat hermes preloaded": {
+        "system": f'[IMPORTANT: The user launched this CLI session with the "release" skill.]\n\n{SKILL}',
+        "messages": chat_call("terminal", RUN, EXITED),
+    },
     "copilot-cli": [
         event("session.start", sessionId="s1"),
         event("skill.invoked", name="release", path=PATH, content=SKILL),
@@ -242,7 +268,7 @@ SAMPLES = {
     + shared("run_shell_command", RUN, GEMINI_FAILURE),
     "pi-openclaw": [
         {"type": "session", "id": "s1"},
-        pi("user", f'<skill name="release" location="{PATH}">\n{BODY}</skill>\n\n{TASK}'),
+        pi("user", f'<skill name="release" location="{PATH}">\n{RELATIVE}{BODY}</skill>\n\n{TASK}'),
         pi("assistant", [{"type": "toolCall", "id": "a", "name": "bash", "arguments": RUN}]),
         pi("toolResult", f"{ERROR}\n\nCommand exited with code 2", toolCallId="a", isError=True),
     ],

@@ -20,7 +20,7 @@ from tests.run.logs import (
     session,
     shell,
 )
-from tests.run.samples import CONTENT, GEMINI, SAMPLES, chat_call, codex_call, item
+from tests.run.samples import ACTIVATED, CONTENT, GEMINI, SAMPLES, chat_call, codex_call, item, part, pi
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -67,6 +67,16 @@ def test_a_call_is_failed_passed_refused_or_unanswered():
 def test_output_that_looks_like_a_failure_does_not_make_a_passed_command_fail():
     (step,) = read(shell("cat log", "Exit code 1\nboom")).steps
     assert (step.failed, step.output()) == (False, "Exit code 1\nboom")
+
+
+@pytest.mark.parametrize("code", ["2", 2.0])
+def test_an_exit_code_may_be_spelled_as_text_or_a_fraction(code):
+    (step,) = read([{"type": "tool_use", "part": part("bash", {"command": "make"}, "no", exit=code)}]).steps
+    assert (step.failed, step.exit_code) == (True, 2)
+
+
+def test_a_role_may_be_capitalised():
+    assert read([{"role": "User", "content": "Go."}]).steps[0].role == "user"
 
 
 def test_results_pair_by_order_when_ids_are_all_alike():
@@ -163,6 +173,60 @@ def test_terminal_text_shows_calls_but_cannot_prove_a_skipped_step():
     assert (run.format, run.tool_calls, run.shows_every_call) == ("claude-code-export", 3, False)
     assert ([load.name for load in run.skills], run.failed_loads) == (["release"], ("deploy",))
     assert (failed.text(), failed.output(), failed.exit_code) == (COMMAND, ERROR, 2)
+
+
+@pytest.mark.parametrize(
+    ("result", "output", "state"),
+    [
+        ("Running 3 tests\n     ok\n\n  Read 1 file (ctrl+o to expand)", "Running 3 tests\nok", "passed"),
+        ("Errors: 0\n  ⎿  (timeout 2m)", "Errors: 0", "passed"),
+        ("(No output)", "", "passed"),
+        ("Error: Exit code 2\n     no\n```\nPlease fix it.", "no", "failed"),
+        ("Interrupted · What should Claude do instead?", None, "refused"),
+        ("Running in the background", "", None),
+    ],
+)
+def test_a_terminal_result_is_only_what_the_command_printed(result, output, state):
+    (step,) = read(f"● Bash(make)\n  ⎿  {result}\n").steps
+    assert [name for name in ("passed", "failed", "refused") if getattr(step, name)] == [state] * bool(state)
+    assert output in (None, step.output())
+
+
+def test_terminal_talk_about_a_function_is_no_call_and_a_load_needs_no_hook():
+    run = read("● Skill(release)\nSuccessfully loaded skill\n\n● Now main() calls build(app) twice.\n")
+    assert (run.tool_calls, [load.name for load in run.skills]) == (1, ["release"])
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        shell("make", "Command running in background with ID: b1"),
+        [
+            {"id": 1, "source": "agent", "action": "run", "args": {"command": "make"}},
+            {"observation": "run", "cause": 1, "content": "", "extras": {"metadata": {"exit_code": -1}}},
+        ],
+        [
+            pi("assistant", [{"type": "toolCall", "id": "a", "name": "exec", "arguments": {}}]),
+            pi("toolResult", "Command still running", toolCallId="a", details={"status": "running"}),
+        ],
+    ],
+    ids=["claude", "openhands", "openclaw"],
+)
+def test_a_command_that_is_still_running_has_not_passed(log):
+    (step,) = read(log).steps
+    assert (step.passed, step.failed) == (False, False)
+
+
+def test_the_shell_that_codex_wraps_a_command_in_may_have_spaces_in_its_path():
+    command = r""""C:\Program Files\PowerShell\7\pwsh.exe" -NoLogo -Command 'make test' """
+    done = {"type": "item.completed", "item": {"type": "command_execution", "command": command}}
+    assert read([done]).steps[0].text() == "make test"
+
+
+def test_gemini_names_a_skills_folder_among_its_resources():
+    resources = "<available_resources>\n  Showing up to 200 items.\n\n/app/skills/release/\n├───SKILL.md\n"
+    output = ACTIVATED.replace("</activated_skill>", resources)
+    assert read(call("activate_skill", {"name": "release"}, output)).skills[0].folder == "/app/skills/release"
 
 
 def test_a_command_that_the_terminal_clipped_is_not_a_shell_step():

@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 
 from skillmend.run.issue import write_body, write_title
 from skillmend.run.load import read_runs
-from tests.run.logs import BODY, load_skill, read, refusal, row, session, shell
+from tests.run.logs import BODY, call, load_skill, read, refusal, row, session, shell
 from tests.run.samples import SAMPLES
 
 
@@ -72,6 +72,17 @@ def test_run_text_stays_inside_code_fences_and_cannot_forge_a_run():
     run = read(session("s1", row("user", hostile), *shell(hostile, hostile, 1)), report=hostile)
     assert {token.type for token in MarkdownIt().parse(write_body([run]))} == {"fence"}
     assert [facts(each) for each in sent(run)] == [facts(run)]
+
+
+def test_a_sub_agent_whose_steps_were_sent_hides_nothing():
+    start, end = call("Task", {"prompt": "Test it."}, id="task")
+    run = read(session("s1", start, *shell("make test", parent_tool_use_id="task"), end))
+    assert sent(run)[0].shows_every_call
+
+
+def test_a_skill_that_the_reporter_names_is_redacted_too():
+    run = read(session(), skills=["/home/ana/release"])
+    assert "ana" not in write_title([run], "failure") + write_body([run])
 
 
 def test_the_title_cannot_mention_anyone():

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from skillmend.run import limits
 from skillmend.run.condense import condense
+from skillmend.run.formats import decode_text
 from skillmend.run.issue import write_body
 from skillmend.run.load import Source, Unreadable, read_runs
 from tests.run.logs import (
@@ -26,7 +27,7 @@ from tests.run.logs import (
     tarred,
     zipped,
 )
-from tests.run.samples import ATIF, SAMPLES, STREAM, codex_call
+from tests.run.samples import ATIF, SAMPLES, STREAM, codex_subagent
 
 UNTIDY = {
     "bom": lambda data: b"\xef\xbb\xbf" + data,
@@ -79,6 +80,22 @@ def test_a_report_reads_in_the_encoding_it_was_saved_in(encoding):
 )
 def test_copied_text_reads_whatever_became_of_its_spaces(text, old, new):
     assert condense(read(text.replace(old, new)), 9000) == condense(read(text), 9000)
+
+
+@pytest.mark.parametrize("name", ["claude-code-session", "claude-code-action", "codex-rollout", "atif"])
+def test_json_saved_in_a_legacy_code_page_is_refused_rather_than_garbled(name):
+    assert "not in UTF-8" in refusal(as_bytes(SAMPLES[name]).decode().encode("cp1252"))
+
+
+@pytest.mark.parametrize("name", ["claude-code-session", "atif"])
+def test_stderr_in_a_legacy_code_page_is_only_skipped(name):
+    run = read(as_bytes(SAMPLES[name]) + "\nmise à jour\n".encode("cp1252"))
+    assert (run.skipped_lines, run.fingerprint) == (1, read(SAMPLES[name]).fingerprint)
+
+
+@pytest.mark.parametrize("data", [b"", b"\n", b" \t\r\n", b"\xef\xbb\xbf", "\r\n".encode("utf-16")])
+def test_a_blank_report_beside_a_log_is_no_report(data):
+    assert read(session(), report=decode_text(data)).report.strip() == ""
 
 
 def test_a_pretty_printed_log_reads_as_its_lines_do():
@@ -174,6 +191,12 @@ def test_a_log_finds_the_reward_beside_it(tmp_path):
     assert (run.outcome, attached.outcome) == ("failure", "success")
 
 
+def test_a_log_may_be_called_result_json_and_a_reward_may_say_nothing(tmp_path):
+    folder_of(tmp_path, {"result.json": ATIF, "reward.txt": "0", "reward.json": {"a": 1, "b": 0}})
+    (run,) = read_runs([tmp_path / "result.json"])
+    assert (run.format, run.outcome) == ("atif", "failure")
+
+
 def test_one_run_stored_several_ways_counts_once_and_another_session_counts():
     logs = [session(), STREAM, ATIF, gzip.compress(jsonl(session())), session("s2")]
     assert [run.name for run in read_runs(Source(str(n), as_bytes(log)) for n, log in enumerate(logs))] == [
@@ -205,14 +228,22 @@ def test_a_session_file_brings_its_sub_agents_and_a_sub_agent_reads_alone(tmp_pa
     assert (joined.tool_calls, [step.text() for step in alone.steps]) == (5, ["Test it.", "make test"])
 
 
-def test_a_codex_sub_agent_joins_its_parent(batch):
-    source = {"subagent": {"thread_spawn": {"parent_thread_id": "s1"}}}
-    child = [
-        {"type": "session_meta", "payload": {"id": "s2", "source": source}},
-        *codex_call("a", "make test", "ok"),
-    ]
-    (run,) = batch({"a.jsonl": child, "b.jsonl": SAMPLES["codex-rollout"]})
-    assert calls(run)[-1].text() == "make test"
+def test_an_older_sub_agent_file_beside_its_session_joins_it(tmp_path):
+    stranger = [each | {"sessionId": "s2"} for each in SUBAGENT]
+    folder_of(tmp_path, {"s1.jsonl": PARENT, "agent-1.jsonl": SUBAGENT, "agent-2.jsonl": stranger})
+    (run,) = read_runs([tmp_path / "s1.jsonl"])
+    assert run.tool_calls == 5
+
+
+def test_codex_sub_agents_join_their_parents_at_any_depth(batch):
+    (run,) = batch(
+        {
+            "a.jsonl": codex_subagent("s3", "s2", "make lint"),
+            "b.jsonl": codex_subagent("s2", "s1", "make test"),
+            "c.jsonl": SAMPLES["codex-rollout"],
+        }
+    )
+    assert [step.text() for step in calls(run)[-2:]] == ["make test", "make lint"]
 
 
 def test_a_batch_is_read_only_as_it_is_consumed(tmp_path):
@@ -237,6 +268,11 @@ def test_links_in_a_folder_are_not_followed(tmp_path):
         ("FILE_BYTES", 500, tarred({"a": "a" * 600})),
         ("DOCUMENT_BYTES", 500, as_bytes(ATIF)),
         ("TEXT_BYTES", 5, b"It failed."),
+        ("TEXT_LINES", 2, b"$ a\n$ b\n$ c"),
+        ("PASTED_COMMANDS", 2, b"$ a\n$ b\n$ c"),
+        ("JSON_VALUES", 50, b'{"a": [' + b"[]," * 30 + b"[]]}"),
+        ("JSON_VALUES", 50, b'{\n"a": [' + b"{},\n" * 30 + b"{}]}"),
+        ("JSON_VALUES", 900, jsonl([*session(), {"a": [[]] * 500}])),
         ("LINES", 3, jsonl(session())),
         ("UNPACKED_BYTES", 500, zipped({"a": "a" * 300, "b": "b" * 300})),
         ("UNPACKED_BYTES", 500, zipped({"a.zip": zipped({"a": "a" * 450})})),
@@ -267,7 +303,7 @@ def test_reading_a_log_imports_no_other_reader_or_archive_code(tmp_path):
         [sys.executable, "-c", script, log], capture_output=True, text=True
     ).stdout.split()
     assert [name for name in loaded if ".formats." in name] == ["skillmend.run.formats.claude"]
-    assert not {"tarfile", "sqlite3", "charset_normalizer", "hashlib"} & set(loaded)
+    assert not {"tarfile", "sqlite3", "chardet", "hashlib"} & set(loaded)
 
 
 def assert_reads_or_refuses(data):

@@ -86,6 +86,22 @@ def test_output_goes_on_past_blank_lines_until_the_next_sentence():
     assert (step.failed, step.output()) == (True, "== session ==\n\nFAILED test_tag.py")
 
 
-def test_a_report_that_holds_json_is_still_prose():
-    (step,) = calls(run_of('```\n$ api get\n{"error": "denied"}\n```'))
+@pytest.mark.parametrize("row", ['{"error": "denied"}\n', '[{"error": "denied"}, {"a": 1}]\n'])
+@pytest.mark.parametrize("count", [1, 20])
+def test_a_report_that_holds_json_is_still_prose(row, count):
+    (step,) = calls(run_of(f"```\n$ api get\n{row * count}```"))
     assert step.failed
+
+
+def test_a_report_is_the_same_run_whatever_is_said_around_its_commands():
+    pasted = f"```\n$ {COMMAND}\n{ERROR}\n```"
+    reports = [
+        pasted,
+        f"It broke.\n\n{pasted}\n\nAny news?",
+        pasted.replace("unknown", "bad"),
+        "Slow.",
+        "Old.",
+    ]
+    first, commented, *others = (run_of(report).fingerprint for report in reports)
+    assert first == commented
+    assert len({first, *others}) == 4

@@ -10,26 +10,17 @@ from typing import NamedTuple
 from skillmend.errors import SkillmendError
 from skillmend.run import limits
 from skillmend.run.build import Context, build_run
-from skillmend.run.files import Allowance, File, is_archive, read_file, unpack
+from skillmend.run.files import Allowance, File, is_archive, read_file
 from skillmend.run.formats import OTHER_FORMATS, read_records
-from skillmend.run.model import Outcome, Run, label
+from skillmend.run.model import Run, label
 from skillmend.run.record import Record
-from skillmend.run.rewards import graded_folder, read_verdict
-from skillmend.run.rows import as_utf8
+from skillmend.run.rewards import VERDICT_FILES, Verdict, graded_folder, read_verdict
+from skillmend.run.subagents import head_of, parent_session
 
-_HEAD_BYTES = 256 * 1024
 _JSON_NAMES = (".json", ".jsonl", ".ndjson", ".traj")
 _LOG_NAMES = (*_JSON_NAMES, ".gz", ".tgz", ".zip")
-_COMPANIONS = (
-    "config.json",
-    "lock.json",
-    "manifest.json",
-    "result.json",
-    "sessions-index.json",
-    ".meta.json",
-)
-
-Verdict = tuple[Outcome | None, str]
+_COMPANIONS = ("config.json", "lock.json", "manifest.json", "-index.json", ".meta.json", *VERDICT_FILES)
+_DOCUMENTATION = r"(?i)(?:skill|readme)\.md$|/references/"
 
 
 class Unreadable(NamedTuple):
@@ -61,12 +52,13 @@ class Batch(NamedTuple):
 class _Folder:
     def __init__(self, batch: Batch, files: list[File]) -> None:
         self._batch = batch
-        self._verdicts = _verdicts(files) if len(files) > 1 else {}
+        graders = _grader_files(files) if len(files) > 1 else {}
+        self._verdicts = _verdicts(graders)
         self._logs: list[File] = []
         self._subagents: dict[str, list[File]] = defaultdict(list)
         self._adopted: set[str] = set()
         for file in files:
-            if graded_folder(file.path) in self._verdicts:
+            if file.path in graders:
                 continue
             parent = parent_session(head_of(file)) if len(files) > 1 else ""
             (self._subagents[parent] if parent else self._logs).append(file)
@@ -114,9 +106,8 @@ class _Folder:
                 if adopt:
                     self._adopt_subagents(record)
                 record.outcome, record.verifier = outcome or record.outcome, verifier or record.verifier
-                yield build_run(
-                    f"{file.name} ({index + 1})" if index else file.name, record, self._batch.context
-                )
+                name = f"{file.name} ({index + 1})" if index else file.name
+                yield build_run(name, record, self._batch.context)
         except SkillmendError as error:
             # A folder holds much that was never meant as a log.
             meant = file.path.endswith(_LOG_NAMES) and not file.path.endswith(_COMPANIONS)
@@ -130,50 +121,44 @@ class _Folder:
             yield self._batch.unreadable(file.name, limits.exceeded("Reading it", "this machine's memory"))
 
     def _read_archive(self, file: File, data: bytes, verdict: Verdict) -> Iterator[Run | Unreadable]:
-        if self._batch.depth == limits.ARCHIVE_DEPTH:
-            raise limits.exceeded("The nesting of archives", f"{limits.ARCHIVE_DEPTH} levels")
+        from skillmend.run.archives import unpack
+
+        limits.check_count("The nesting of archives", self._batch.depth + 1, limits.ARCHIVE_DEPTH, "levels")
         allowance = self._batch.allowance or Allowance()
         inner = self._batch._replace(depth=self._batch.depth + 1, allowance=allowance, verdict=verdict)
         return inner.read(file.name, unpack(file, data, allowance))
 
-    def _adopt_subagents(self, record: Record) -> None:
+    def _adopt_subagents(self, record: Record, ancestors: tuple[str, ...] = ()) -> None:
+        ancestors += (record.session,)
         for file in self._subagents.get(record.session, ()):
             try:
                 for child in read_records(read_file(file)):
+                    # Claude Code's sub-agents share their parent's session; those of Codex have their own.
+                    if child.session not in ancestors:
+                        self._adopt_subagents(child, ancestors)
                     record.adopt(child)
             except SkillmendError:
                 record.shows_every_call = False
         self._adopted.add(record.session)
 
 
-def _verdicts(files: list[File]) -> dict[str, Verdict]:
-    found: dict[str, dict[str, bytes]] = defaultdict(dict)
+def _grader_files(files: list[File]) -> dict[str, bytes]:
+    """By path. A log may be called result.json too, so a file counts only if it holds a verdict."""
+    found = {}
     for file in files:
-        if (folder := graded_folder(file.path)) is not None:
+        if (name := posixpath.basename(file.path)) in VERDICT_FILES:
             with suppress(SkillmendError):
-                found[folder][posixpath.basename(file.path)] = read_file(file, limits.TEXT_BYTES)
-    verdicts = {folder: read_verdict(named) for folder, named in found.items()}
-    return {folder: verdict for folder, verdict in verdicts.items() if any(verdict)}
+                data = read_file(file, limits.TEXT_BYTES)
+                if any(read_verdict({name: data})):
+                    found[file.path] = data
+    return found
 
 
-def head_of(file: File) -> bytes:
-    """Enough of a log to tell whose it is. A pipe is left alone, as it can be read only once."""
-    try:
-        return as_utf8(read_file(file, _HEAD_BYTES)) if file.size else b""
-    except (SkillmendError, MemoryError):
-        return b""
-
-
-def parent_session(head: bytes) -> str:
-    """The session that started the sub-agent whose log this is, or "" for any other file."""
-    sidechain = re.search(rb'"isSidechain": ?(\w)', head)
-    if sidechain and sidechain[1] == b"t":
-        parent = re.search(rb'"sessionId": ?"([^"]+)', head)
-    else:
-        parent = re.search(
-            rb'"thread_spawn": ?\{[^{}]{0,500}"parent_thread_id": ?"([^"]+)', head.partition(b"\n")[0]
-        )
-    return parent[1].decode(errors="replace") if parent else ""
+def _verdicts(graders: dict[str, bytes]) -> dict[str, Verdict]:
+    folders: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for path, data in graders.items():
+        folders[graded_folder(path)][posixpath.basename(path)] = data
+    return {folder: read_verdict(named) for folder, named in folders.items()}
 
 
 def _check_is_run(file: File, record: Record) -> None:
@@ -181,15 +166,15 @@ def _check_is_run(file: File, record: Record) -> None:
         raise SkillmendError(
             "The log holds no messages or tool calls.", "Send the log of a run that got under way."
         )
-    if record.format == "prose" and not any(entry.has_error for entry in record.entries):
-        if not file.chosen or (file.path.endswith(_JSON_NAMES) and len(record.entries) == 1):
-            raise SkillmendError("The file is not a log in a format that skillmend knows.", OTHER_FORMATS)
-    elif (
-        record.format == "prose"
-        and not file.chosen
-        and re.search(r"(?i)(?:skill|readme)\.md$|/references/", file.path)
-    ):
-        raise SkillmendError("The file is documentation, not a run.", OTHER_FORMATS)
+    if record.format != "prose":
+        return
+    # Any text reads as prose, so a file that nobody chose has to show a failure.
+    if file.chosen:
+        is_run = len(record.entries) > 1 or not file.path.endswith(_JSON_NAMES)
+    else:
+        is_run = any(entry.has_error for entry in record.entries) and not re.search(_DOCUMENTATION, file.path)
+    if not is_run:
+        raise SkillmendError("The file is not a log in a format that skillmend knows.", OTHER_FORMATS)
 
 
 def _fullness(run: Run) -> tuple[bool, bool, bool, bool, int]:

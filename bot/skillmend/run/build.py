@@ -52,6 +52,8 @@ def build_run(name: str, record: Record, context: Context) -> Run:
 
 def _hides_work(record: Record, after: int) -> bool:
     """Whether a sub-agent, whose steps the log lacks, may have done part of what a skill asks."""
+    if record.loads is not None:  # A packed run had this settled from its original log.
+        return False
     return any(
         kind_by_name(entry.tool) == "delegate"
         and not (entry.steps_shown or entry.has_error)

@@ -17,13 +17,18 @@ _BASE = r"Base directory for this skill: (?P<location>[^\n]++)"
 _SKILL_MESSAGES = {
     "Base directory": rf"{_BASE}(?P<body>.*?)(?:\n\nARGUMENTS: .*)?\Z",
     "<skill>": rf"<skill>\s*+<name>{_NAME}</name>\s*+<path>(?P<location>[^<]*+)</path>{_BODY}</skill>",
-    "<skill ": rf'<skill name="{_NAME}" location="(?P<location>[^"]*+)">{_BODY}</skill>',
+    "<skill ": rf'<skill name="{_NAME}" location="(?P<location>[^"]*+)">'
+    rf"(?:\nReferences are relative to [^\n]*+)?{_BODY}</skill>",
     "<skill-context": rf'<skill-context name="{_NAME}">\s*+(?:{_BASE})?{_BODY}</skill-context>',
     "<skill_content": rf'<skill_content name="{_NAME}"[^>]*+>{_BODY}</skill_content>',
     "<activated_skill": rf'<activated_skill name="{_NAME}">\s*+<instructions>{_BODY}</instructions>',
-    "[": rf'\[(?:SYSTEM|IMPORTANT): The user has invoked the "{_NAME}" skill[^\]]*+\](?P<body>.*?)'
-    r"(?:\nThe user has provided the following instruction[^:\n]{0,80}:|\Z)",
+    "[": rf'\[(?:SYSTEM|IMPORTANT): The user (?:has invoked|launched this CLI session with) the "{_NAME}"'
+    r" skill[^\]]*+\](?P<body>.*?)(?:\nThe user has provided the following instruction[^:\n]{0,80}:|\Z)",
 }
+# Where a runtime names the skill's folder after its text.
+_FOLDER = r"""(?mx)
+    ^\[? (?:Base[ ]directory[ ]for[ ]this[ ]skill|Skill[ ]directory):[ ] ([^\n\]]+)
+  | <available_resources> \s*+ Showing[ ].*+ \s*+ (.+)"""
 _OPENINGS = tuple(_SKILL_MESSAGES)
 _NOT_HUMAN = (
     "# AGENTS.md instructions",
@@ -36,6 +41,8 @@ _NOT_HUMAN = (
     "<task-notification>",
     "<local-command-",
     "<session_context>",
+    "<ide_opened_file>",
+    "<ide_selection>",
     "Caveat: The messages below were generated",
 )
 
@@ -48,8 +55,8 @@ def split_skill(text: str) -> tuple[SkillText | None, str]:
     for opening, pattern in _SKILL_MESSAGES.items():
         if text.startswith(opening) and (found := re.match(pattern, text, re.DOTALL)):
             parts = found.groupdict()
-            footer = re.search(r"(?m)^\[?(?:Base directory for this skill|Skill directory): ([^\n\]]+)", text)
-            location = (parts.get("location") or (footer[1] if footer else "")).strip()
+            footer = re.search(_FOLDER, text)
+            location = (parts.get("location") or (footer[1] or footer[2] if footer else "")).strip()
             return SkillText(parts.get("name") or "", location, parts["body"].strip()), text[found.end() :]
     return None, text
 

@@ -16,7 +16,7 @@ _MESSAGE_CHARACTERS = 4000
 
 def write_title(runs: Sequence[Run], outcome: Outcome) -> str:
     names = [name for run in runs for name in (*run.named_skills, *(load.name for load in run.skills))]
-    plain = list(dict.fromkeys(re.sub(r"[^\w./-]+", "-", name)[:60] for name in names))
+    plain = list(dict.fromkeys(re.sub(r"[^\w./-]+", "-", runs[0].redact(name))[:60] for name in names))
     subject = "Failed run" if outcome == "failure" else "Successful run"
     return f"{subject} with {', '.join(plain[:3])}" if plain else subject
 

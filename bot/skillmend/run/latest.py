@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from skillmend.run.batch import head_of, parent_session
 from skillmend.run.files import file_at
+from skillmend.run.subagents import head_of, is_subagent
 from skillmend.run.values import decode
 
 # Claude Code cuts a longer folder name here, and adds a hash.
 _SLUG_CHARACTERS = 200
+_STARTING_FOLDER = rb'"cwd": ?("(?:[^"\\]|\\.)*+")'
 
 
 def recent_logs(folders: Collection[Path]) -> Iterator[Path]:
@@ -24,6 +25,6 @@ def recent_logs(folders: Collection[Path]) -> Iterator[Path]:
     }
     for log in sorted(filter(Path.is_file, logs), key=lambda log: log.stat().st_mtime, reverse=True):
         head = head_of(file_at(log, log.name))
-        started_in = re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*+")', head)
-        if started_in and Path(str(decode(started_in[1]))) in folders and not parent_session(head):
+        started_in = re.search(_STARTING_FOLDER, head)
+        if started_in and Path(str(decode(started_in[1]))) in folders and not is_subagent(head):
             yield log

@@ -9,6 +9,9 @@ DOCUMENT_BYTES = 128 * MIB
 TEXT_BYTES = 8 * MIB
 UNPACKED_BYTES = 2048 * MIB
 LINES = 2_000_000
+TEXT_LINES = 200_000
+PASTED_COMMANDS = 10_000
+JSON_VALUES = 5_000_000
 MEMBERS = 50_000
 ARCHIVE_DEPTH = 3
 
@@ -27,3 +30,8 @@ def exceeded(what: str, limit: str) -> Exceeded:
 def check_size(what: str, size: int, limit: int) -> None:
     if size > limit:
         raise exceeded(what, f"{limit // MIB:,} MiB")
+
+
+def check_count(what: str, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise exceeded(what, f"{limit:,} {things}")

@@ -15,6 +15,7 @@ from skillmend.run.files import File, cannot_read, file_at, walk
 from skillmend.run.formats import is_packed
 from skillmend.run.model import Outcome, Run, excerpt
 from skillmend.run.rewards import VERDICT_FILES
+from skillmend.run.subagents import subagent_logs
 
 _REPORT_CHARACTERS = 70_000
 
@@ -79,11 +80,7 @@ def _read_sources(sources: list[Path | Source], batch: Batch) -> Iterator[Run | 
 def _neighbours(log: Path) -> list[File]:
     """The files that belong to a log: its sub-agents' logs, and its grader's verdict."""
     folder = log.absolute().parent
-    paths = [
-        *sorted((folder / log.stem / "subagents").glob("*.jsonl")),
-        folder / "reward.txt",
-        folder / "reward.json",
-    ]
+    paths = [*subagent_logs(log.absolute()), folder / "reward.txt", folder / "reward.json"]
     if folder.name == "agent":
         paths += [
             folder.parent / "result.json",
@@ -98,12 +95,10 @@ def _distinct(results: Iterator[Run | Unreadable]) -> Iterator[Run | Unreadable]
     for result in results:
         if isinstance(result, Run):
             # A lone run needs no fingerprint, which costs a pass over its steps.
-            if first is None and not seen:
-                first = result
-            else:
-                if first:
-                    seen.add(first.fingerprint)
-                    first = None
+            if first:
+                seen.add(first.fingerprint)
+            first = None if seen else result
+            if seen:
                 if result.fingerprint in seen:
                     continue
                 seen.add(result.fingerprint)

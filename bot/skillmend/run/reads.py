@@ -8,12 +8,19 @@ from typing import NamedTuple
 
 from skillmend.run.record import Entry
 from skillmend.run.tools import path_of
-from skillmend.run.values import Json, each, first, integer, string
+from skillmend.run.values import Json, each, first, integer, string, unquoted
 
 _PRINTERS = {"cat", "sed", "head", "tail", "nl", "bat", "less", "more", "type", "get-content", "gc", "open"}
 _FILTERS = {"grep", "rg", "awk", "cut", "select-string", "select-object"}
+# A word of a command line, with its quotes, or an operator.
 _WORD = r"""(?:"[^"]*+"|'[^']*+'|\d?>&\d|[^\s;&|"'()])++|&&|\|\||[;|\n]"""
 _LINE_NUMBER = r"(?m)^ *+(\d{1,9}+)(?:→|\t|[:|.] ?|$)"
+_OPENCODE_TAGS = r"""(?x)
+    \A<path>.*\n<type>.*\n<content>\n? | \A<file>\n
+  | (?:\n\(End[ ]of[ ]file.*\n)? </(?:content|file)>\s*\Z"""
+_SED_SPAN = r"sed -n (?P<first>\d{1,9}),(?P<last>\d{1,9}|\$)p(?: |$)"
+_HEAD_COUNT = r"head(?: -(?:n ?)?(\d{1,9}))?(?! -)(?: |$)"
+_POWERSHELL_COUNT = r"(?i) -(?:TotalCount|First|Head) (\d{1,9})"
 _TRUNCATION = (
     r"(?i)\d (?:tokens|chars|lines) truncated|output (?:was |is )?truncated|truncated output|use '?offset"
     r"|<persisted-output>|<response clipped>|content has been truncated"
@@ -87,11 +94,12 @@ def _prints(stages: list[list[str]]) -> bool:
 def _lines_shown(stages: list[list[str]]) -> tuple[int | None, int | None]:
     limiting = [" ".join(stage) for stage in stages if stage[0] in {"sed", "head", "tail", *_FILTERS}]
     if not limiting:
-        count = re.search(r"(?i) -(?:TotalCount|First|Head) (\d{1,9})", " ".join(stages[0]))
+        count = re.search(_POWERSHELL_COUNT, " ".join(stages[0]))
         return 1, int(count[1]) if count else None
-    if len(limiting) == 1 and (span := re.match(r"sed -n (\d{1,9}),(\d{1,9}|\$)p(?: |$)", limiting[0])):
-        return int(span[1]), None if span[2] == "$" else int(span[2]) - int(span[1]) + 1
-    if len(limiting) == 1 and (head := re.match(r"head(?: -(?:n ?)?(\d{1,9}))?(?! -)(?: |$)", limiting[0])):
+    if len(limiting) == 1 and (span := re.match(_SED_SPAN, limiting[0])):
+        start = int(span["first"])
+        return start, None if span["last"] == "$" else int(span["last"]) - start + 1
+    if len(limiting) == 1 and (head := re.match(_HEAD_COUNT, limiting[0])):
         return 1, int(head[1] or 10)
     return None, None
 
@@ -106,11 +114,9 @@ def _joined(folder: str, path: str) -> str:
 def file_text(output: str) -> str:
     """A file's text, without the line numbers and tags that reading tools add."""
     if output.startswith(("<path>", "<file>")):
-        output = re.sub(
-            r"\A<path>.*\n<type>.*\n<content>\n?|\A<file>\n|(?:\n\(End of file.*\n)?</(?:content|file)>\s*\Z",
-            "",
-            output,
-        )
+        output = re.sub(_OPENCODE_TAGS, "", output)
+    # Hermes, and many home-made tools, answer with JSON.
+    output = string(unquoted(output), "content") or output
     output = output.partition("\n<system-reminder>")[0].replace("\r\n", "\n")
     numbers = [int(number) for number in re.findall(_LINE_NUMBER, output)]
     lines = sum(bool(line.strip()) for line in output.split("\n"))

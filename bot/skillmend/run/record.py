@@ -76,7 +76,7 @@ class Entry(msgspec.Struct, gc=False, eq=False):
     ) -> None:
         """What the log states beside a result adds to what the result's own text says."""
         self.raw_output = result.text
-        self.answered = not result.process
+        self.answered = not result.running
         self.exit_code = result.exit_code if exit_code is None else exit_code
         self.is_error = is_error or (result.is_error and self.exit_code != 0)
         self.refused = refused or (self.is_error and is_refusal(result.text))

@@ -1,10 +1,9 @@
 """Takes a tool's output and exit code out of the wrapping that its runtime added."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-from skillmend.run.values import Json, at, first, integer, string, text_of, unquoted
+from skillmend.run.values import Json, first, integer, string, text_of, unquoted
 
 _CODE = r"(-?\d{1,10})"
 _REFUSAL = re.compile(
@@ -17,19 +16,32 @@ _CODEX_HEADER = re.compile(
     r"((?:(?:Chunk ID|Wall time|Exit code|Process |Original token|Total output|Script |Command: )"
     r".*+\n){1,8})Output:\n?"
 )
-_TRAILER = (
-    rf"(?:<(?:shellId: \S+ completed|exited) with exit code {_CODE}>|\(?Command exited with code {_CODE}\)?"
-    rf"|\[Command finished with exit code {_CODE}\]|(?m:^)[\[(]?[Ee]xit (?:[Cc]ode|status):? {_CODE}[\])]?"
-    r"(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*)\s*\Z"
+_CODEX_FAILURE = (
+    r"apply_patch verification failed|(?:exec_command|write_stdin) failed|execution error|aborted by user"
 )
+_GEMINI_HEADER = r"(?:Command: (?s:.{0,20000}?)\nDirectory: .*+\n)?Output: "
+_GEMINI_FOOTER = rf"""(?x)
+    (?: \nError:[ ]\(none\) )? (?: \nExit[ ]Code:[ ](?:{_CODE}|\(none\)) )?
+    (?: \n(?:Signal|Background[ ]PIDs|Process[ ]Group[ ]PGID):[ ].*+ )* \s*\Z"""
+_TRAILER = rf"""(?x)
+    (?: <(?:shellId:[ ]\S+[ ]completed|exited)[ ]with[ ]exit[ ]code[ ]{_CODE}>  # Copilot
+      | \(?Command[ ]exited[ ]with[ ]code[ ]{_CODE}\)?                          # pi
+      | \[Command[ ]finished[ ]with[ ]exit[ ]code[ ]{_CODE}\]                   # OpenHands
+      | (?m:^)[\[(]?[Ee]xit[ ](?:[Cc]ode|status):?[ ]{_CODE}[\])]?
+    ) \s*\Z"""
+_STARTS_AS_ERROR = r"(?i)error(?: executing [^:\n]{1,80})?:"
+_TRAILER_CHARACTERS = 300
+_EXIT_CODE_FIELDS = ("exit_code", "exitCode", "returncode", "return_code")
 
 
 class Result(NamedTuple):
     text: str
     exit_code: int | None = None
     is_error: bool = False
+    running: bool = False
+    """The command has not ended, so it has neither failed nor passed."""
     process: str = ""
-    """The id of a command that is still running."""
+    """The id by which Codex polls such a command."""
 
 
 def is_refusal(text: str) -> bool:
@@ -47,26 +59,24 @@ def claude_error(text: str) -> Result | None:
 def _codex(text: str) -> Result | None:
     header = _CODEX_HEADER.match(text)
     if not header:
-        failed = re.match(
-            r"apply_patch verification failed|(?:exec_command|write_stdin) failed|execution error", text
-        )
-        return Result(text, is_error=True) if failed or text.startswith("aborted by user") else None
+        return Result(text, is_error=True) if re.match(_CODEX_FAILURE, text) else None
     body = text[header.end() :]
     if header[1].startswith("Script"):
         return (_fields(body) or Result(body))._replace(is_error=header[1].startswith("Script failed"))
     code = re.search(rf"(?:exited with code|Exit code:) {_CODE}", header[1])
     running = re.search(r"running with session ID (\d+)", header[1])
-    return Result(body, int(code[1]) if code else None, process=running[1] if running else "")
+    if running:
+        return Result(body, running=True, process=running[1])
+    return Result(body, int(code[1]) if code else None)
 
 
 def _fields(content: Json) -> Result | None:
     fields = unquoted(content)
     if not isinstance(fields, dict):
         return None
-    names = ("exit_code", "exitCode", "returncode", "return_code")
-    code = integer(
-        first(fields, *names) if first(fields, *names) is not None else at(fields, "metadata", "exit_code")
-    )
+    code = integer(first(fields, *_EXIT_CODE_FIELDS))
+    if code is None:
+        code = integer(fields, "metadata", "exit_code")
     streams = [string(fields, name) for name in ("output", "stdout", "stderr", "error")]
     if code is not None and (any(streams) or fields.keys() & {"output", "stdout"}):
         return Result("\n".join(filter(None, streams)), code)
@@ -79,17 +89,28 @@ def _tagged(text: str) -> Result | None:
     return Result(text[found.end() :].removesuffix("</output>"), int(found[1])) if found else None
 
 
+def _at_end(pattern: str, text: str) -> re.Match[str] | None:
+    return re.compile(pattern).search(text, max(0, len(text) - _TRAILER_CHARACTERS))
+
+
+def _gemini(text: str) -> Result | None:
+    header = re.match(_GEMINI_HEADER, text)
+    footer = header and _at_end(_GEMINI_FOOTER, text)
+    if not (header and footer and footer[0].strip()):
+        return None
+    return Result(text[header.end() : footer.start()], int(footer[1]) if footer[1] else None)
+
+
 def _trailed(text: str) -> Result | None:
-    start = max(0, len(text) - 300)
-    found = re.compile(_TRAILER).search(text, start)
+    found = _at_end(_TRAILER, text)
     return Result(text[: found.start()].rstrip(), int(next(filter(None, found.groups())))) if found else None
 
 
-_WRAPPINGS: tuple[Callable[[str], Result | None], ...] = (_codex, claude_error, _fields, _tagged, _trailed)
+_WRAPPINGS = (_codex, claude_error, _gemini, _fields, _tagged, _trailed)
 
 
 def unwrap(content: Json) -> Result:
     """For logs whose results may come from any runtime."""
     text = text_of(content)
     found = next(filter(None, (wrapping(text) for wrapping in _WRAPPINGS)), None)
-    return found or Result(text, is_error=bool(re.match(r"(?i)error(?: executing [^:\n]{1,80})?:", text)))
+    return found or Result(text, is_error=bool(re.match(_STARTS_AS_ERROR, text)))

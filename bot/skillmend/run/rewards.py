@@ -9,6 +9,9 @@ from skillmend.run.values import Json, at, decode, each, first, string, text_of
 
 VERDICT_FILES = ("reward.txt", "reward.json", "result.json", "ctrf.json", "test-stdout.txt")
 
+Verdict = tuple[Outcome | None, str]
+"""The outcome, and the verifier's words."""
+
 _WORDS: dict[str, Outcome] = {
     "failure": "failure",
     "failed": "failure",
@@ -20,16 +23,14 @@ _WORDS: dict[str, Outcome] = {
 }
 
 
-def graded_folder(path: str) -> str | None:
-    """The folder whose runs a verdict file speaks for; None for any other file."""
-    folder, name = posixpath.split(path)
-    if name not in VERDICT_FILES:
-        return None
+def graded_folder(path: str) -> str:
+    """The folder whose runs a verdict file speaks for."""
+    folder = posixpath.dirname(path)
     return posixpath.dirname(folder) if posixpath.basename(folder) == "verifier" else folder
 
 
-def read_verdict(files: Mapping[str, bytes]) -> tuple[Outcome | None, str]:
-    """The outcome and the verifier's words, from verdict files by name."""
+def read_verdict(files: Mapping[str, bytes]) -> Verdict:
+    """What these files, by name, say together."""
     texts = {name: as_utf8(data) for name, data in files.items()}
     reward, rewards, result, report = (decode(texts.get(name, b"")) for name in VERDICT_FILES[:4])
     tests = each(report, "results", "tests")

@@ -9,12 +9,15 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from skillmend.errors import SkillmendError
 from skillmend.run import limits
 from skillmend.run.values import LENIENT, Buffer, Json, bytes_without_colour, decode, encode, repair
 
 T = TypeVar("T")
 
+# A line that opens an object, or an array of them.
 _OPENING = re.compile(rb'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"')
+_ROW_ON_ONE_LINE = r'(?m)^\{".*\}\s*$'
 _PREAMBLE_BYTES = 1024 * 1024
 _NOISE_LINES = 200
 _BATCH_BYTES = 64 * 1024
@@ -44,8 +47,7 @@ class Rows:
             self._items = ()
             return
         start = opening.start()
-        line = memoryview(data)[start : data.find(b"\n", start) + 1 or len(data)]
-        limits.check_size("One JSON value", len(line), limits.DOCUMENT_BYTES)
+        line = self._slice(start, data.find(b"\n", start) + 1 or len(data))
         self.is_array = b"[" in opening[0]
         if self.is_array or not isinstance(decode(line), dict):
             self._items = self._document(start)
@@ -61,20 +63,28 @@ class Rows:
     def __iter__(self) -> Iterator[Json]:
         return self.decoded(dict[str, Any])
 
+    def _slice(self, start: int, end: int) -> memoryview:
+        """Bytes that are safe to decode at once: built, `[],[],…` takes thirty times its size."""
+        limits.check_size("One JSON document or line", end - start, limits.DOCUMENT_BYTES)
+        if end - start > limits.JSON_VALUES:
+            values = sum(self._data.count(sign, start, end) for sign in b",[{")
+            limits.check_count("One JSON document or line", values, limits.JSON_VALUES, "values")
+        return memoryview(self._data)[start:end]
+
     def _batches(self, decoder: msgspec.json.Decoder[T]) -> Iterator[Iterable[T]]:
         """Many lines to a call, as a loop over lines costs more than decoding them. Detection needs few."""
         start, size, lines = 0, 1024, 0
         while start < len(self._data):
             end = self._data.find(b"\n", start + size) + 1 or len(self._data)
-            limits.check_size("One line", end - start - size, limits.DOCUMENT_BYTES)
-            chunk = memoryview(self._data)[start:end]
+            chunk = self._slice(start, end)
             try:
+                str(chunk, "utf-8")  # msgspec does not check the fields that it leaves undecoded.
                 values = decoder.decode_lines(chunk)
             except ValueError:
-                _check_lines(self._line_count)
+                limits.check_count("The log", self._line_count, limits.LINES, "lines")
                 yield self._each(bytes(chunk).split(b"\n"), decoder)
             else:
-                _check_lines(lines := lines + len(values))
+                limits.check_count("The log", lines := lines + len(values), limits.LINES, "lines")
                 self.has_gap |= self._damaged and bool(values)
                 yield values
             start, size = end, min(2 * size, _BATCH_BYTES)
@@ -93,6 +103,7 @@ class Rows:
                 except ValueError:
                     self._skip(str(memoryview(row)[:1000], "utf-8", "replace").strip())
                     continue
+            _require_utf8(row)
             self.has_gap |= self._damaged
             yield value
 
@@ -105,8 +116,7 @@ class Rows:
 
     def _document(self, start: int) -> Sequence[Buffer] | None:
         """The rows of JSON that spans lines. None if it is broken: its lines may still be rows."""
-        body = memoryview(self._data)[start:]
-        limits.check_size("The JSON document", len(body), limits.DOCUMENT_BYTES)
+        body = self._slice(start, len(self._data))
         try:
             items: Sequence[Buffer] = (
                 msgspec.json.decode(body, type=list[msgspec.Raw])
@@ -115,18 +125,24 @@ class Rows:
             )
             after = ""
         except ValueError:
-            items, after = _values(str(body, "utf-8", "replace"))
-        if not items or re.search(r'(?m)^\{".*\}\s*$', after):
+            items, after = _values(str(body, "utf-8", "surrogateescape"))
+        if not items or re.search(_ROW_ON_ONE_LINE, after):
             return None
-        _check_lines(len(items))
+        limits.check_count("The log", len(items), limits.LINES, "rows")
         before = str(self._data[:start], "utf-8", "replace")
         self._lines_around = sum(bool(line.strip()) for line in (before + after).split("\n"))
         return items
 
 
-def _check_lines(count: int) -> None:
-    if count > limits.LINES:
-        raise limits.exceeded("The log", f"{limits.LINES:,} lines")
+def _require_utf8(row: Buffer) -> None:
+    """JSON names no code page, and a guess from its few accented letters could misquote a command."""
+    try:
+        str(row, "utf-8")
+    except UnicodeDecodeError as error:
+        raise SkillmendError(
+            f"The log's JSON is not in UTF-8 or UTF-16 (it holds the byte {error.object[error.start]:#x}).",
+            "Send the file as the agent wrote it, or save it again as UTF-8.",
+        ) from error
 
 
 def _values(text: str) -> tuple[list[bytes], str]:
@@ -139,5 +155,6 @@ def _values(text: str) -> tuple[list[bytes], str]:
             value, position = LENIENT.raw_decode(text, found.end())
         except ValueError:
             break
+        _require_utf8(text[found.end() : position].encode(errors="surrogateescape"))
         items += map(encode, value if isinstance(value, list) else [value])
     return items, text[position:]

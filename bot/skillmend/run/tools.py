@@ -22,10 +22,12 @@ _NAMES: dict[Kind, str] = {
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _WRAPPER = re.compile(
-    r"""["']?(?:[^\s"']*[/\\])?(?:(?:ba|z)?sh|pwsh|powershell)(?:\.exe)?["']? """
-    r"(?:-NoProfile )?-(?:l?c|Command) "
+    r"""(?x) (?: ["'] (?:[^"']*[/\\])? | (?:[^\s"']*[/\\])? )   # a quoted path may hold spaces
+    (?: (?:ba|z)?sh | pwsh | powershell ) (?:\.exe)? ["']? [ ]
+    (?: -No\w+[ ] )* -(?:l?c|Command) [ ]"""
 )
-_LITERAL = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_SCRIPT = r"\bawait\b.*tools\.\w+\(|\btools\.exec_command\("
+_JS_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 
 
 @lru_cache(maxsize=1024)
@@ -61,7 +63,7 @@ def command_of(arguments: Json) -> str:
         command = shlex.join(map(str, command))
     if not isinstance(command, str):
         return ""
-    if "tools." in command and re.search(r"\bawait\b.*tools\.\w+\(|\btools\.exec_command\(", command[:4096]):
+    if "tools." in command and re.search(_SCRIPT, command[:4096]):
         return _commands_in_script(command)
     wrapper = _WRAPPER.match(command, 0, 200)
     return (_only_word(command[wrapper.end() :]) if wrapper else "") or command.strip()
@@ -84,8 +86,8 @@ def _commands_in_script(script: str) -> str:
         return re.sub(r"\\(.)", lambda match: {"n": "\n", "t": "\t"}.get(match[1], match[1]), literal[1:-1])
 
     script = script[:100_000]
-    constants = dict(re.findall(rf"\b(?:const|let|var) (\w+) ?= ?({_LITERAL})", script))
-    commands = "\n".join(map(value, re.findall(rf"""\b(?:cmd|command)["']?: ?({_LITERAL})""", script)))
+    constants = dict(re.findall(rf"\b(?:const|let|var) (\w+) ?= ?({_JS_STRING})", script))
+    commands = "\n".join(map(value, re.findall(rf"""\b(?:cmd|command)["']?: ?({_JS_STRING})""", script)))
     return re.sub(
         r"\$\{(\w+)\}", lambda m: value(constants[m[1]])[:1000] if m[1] in constants else m[0], commands
     )

@@ -72,7 +72,10 @@ def string(value: Json, *path: str) -> str:
 
 
 def integer(value: Json, *path: str) -> int | None:
+    """Some exporters write 2 as "2" or 2.0, and an exit code that is lost would read as success."""
     found = at(value, *path)
+    if isinstance(found, str | float) and (whole := re.fullmatch(r"(-?\d{1,9})(?:\.0)?", str(found))):
+        return int(whole[1])
     return found if type(found) is int and abs(found) < 2**32 else None
 
 
@@ -94,8 +97,10 @@ def text_of(content: Json) -> str:
 
 def _block_text(block: Json) -> str | None:
     """None for data, as opposed to a block of a message."""
+    if block is None:
+        return ""
     if not isinstance(block, dict):
-        return block or "" if block is None or isinstance(block, str) else None
+        return block if isinstance(block, str) else None
     kind, text = block.get("type"), block.get("text")
     if kind in _HIDDEN_BLOCKS or block.get("thought") is True:
         return ""

@@ -21,6 +21,11 @@ OTHER_FORMATS = (
 PACKED_OPENING = r"skillmend-run\s\d{1,9}\s{1,80}\[about\]"
 _PACKED_BYTES = 64 * 1024
 _SAMPLE_ROWS = 500
+_OPENING_SIZE = 4096
+# A fence or a prompt: JSON after one is a command's output in a report.
+_PASTED = rb"(?m)^ *+(?:```|[$%] \w)"
+_STARTS_AS_JSON = r'\{\s*(?:"|\}|$)|\[\s*(?:[\[\]{"]|$|[\d\s,.]+\]\s*$)'
+_STARTS_AS_DOCUMENT = r"(?i)<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf"
 
 
 def _is_message(row: Json) -> bool:
@@ -128,7 +133,7 @@ def read_records(data: bytes, task: str | None = None) -> Iterator[Record]:
                 record.shows_every_call &= not rows.has_gap
                 yield record
             return
-    if sampled > rows.skipped:
+    if sampled > rows.skipped and not re.search(_PASTED, utf8[:_OPENING_SIZE]):
         raise SkillmendError("The file is JSON, but not in a log format that skillmend knows.", OTHER_FORMATS)
     yield _read_text(decode_text(data))
 
@@ -160,23 +165,24 @@ def decode_text(data: bytes) -> str:
         raise SkillmendError("The file is binary, not text or an agent's log.", OTHER_FORMATS)
     # Terminals pad their lines, and web pages turn spaces into no-break ones.
     text = without_colour(data.decode(encoding, "replace")).replace("\xa0", " ")
-    return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text))
+    lines = re.split(r"\r\n?|\n", text, maxsplit=limits.TEXT_LINES)
+    limits.check_count("Text that is not a JSON log", len(lines), limits.TEXT_LINES, "lines")
+    return "\n".join(map(str.rstrip, lines))
 
 
 def _read_text(text: str) -> Record:
-    start = text.lstrip()[:4096]
+    start = text.lstrip()[:_OPENING_SIZE]
     if not start:
         raise SkillmendError(
             "The file is empty.", "Send the agent's log, or describe the command and its error."
         )
-    if re.match(r'\{\s*(?:"|\}|$)|\[\s*(?:[\[\]{"]|$|[\d\s,.]+\]\s*$)', start):
+    if re.match(_STARTS_AS_JSON, start):
         raise SkillmendError(
             "The file starts as JSON, but holds no run or is cut short.",
             "Save the whole log again and send that.",
         )
-    if re.match(r"(?i)<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf", start):
+    if re.match(_STARTS_AS_DOCUMENT, start):
         raise SkillmendError("The file is a web page or a document, not an agent's log.", OTHER_FORMATS)
-    record: Record = _reader(next(name for name, sign in _TEXTS.items() if re.search(sign, text))).read_text(
-        text
-    )
+    name = next(name for name, sign in _TEXTS.items() if re.search(sign, text))
+    record: Record = _reader(name).read_text(text)
     return record

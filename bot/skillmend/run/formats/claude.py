@@ -15,6 +15,7 @@ from skillmend.run.values import NULL, decode, each, string, text_of
 
 # Such a skill runs in a sub-agent of its own.
 _FORKED = re.compile(rb'"Skill \S+ completed \(forked execution\)')
+_IN_BACKGROUND = re.compile(rb'"Command (?:running in|was manually) background')
 
 
 class _Block(msgspec.Struct, gc=False):
@@ -89,6 +90,8 @@ def _read_result(record: Record, block: _Block) -> None:
     if block.is_error:
         text = _text(block.content)
         record.result(block.tool_use_id, claude_error(text) or Result(text), is_error=True)
+    elif _IN_BACKGROUND.match(block.content):
+        record.result(block.tool_use_id, Result(_text(block.content), running=True))
     else:
         record.lazy_result(block.tool_use_id, partial(_text, block.content))
         if _FORKED.match(block.content):

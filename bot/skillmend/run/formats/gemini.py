@@ -1,6 +1,5 @@
 """Gemini CLI: a session as one document or as JSONL, and `--output-format stream-json`."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from skillmend.run.record import Record
@@ -62,15 +61,8 @@ def _read_messages(record: Record, messages: Iterable[Json]) -> None:
 
 
 def read_response(response: Json) -> Result:
-    """A tool's answer. The shell tool puts labelled lines around the command's output."""
     result = unwrap(first(response, "output", "error") or response)
-    labelled = re.match(r"(?s)(?:Command: .{0,20000}?\nDirectory: [^\n]*\n)?Output: (.*)", result.text)
-    text = (
-        re.sub(r"\n(?:Error: \(none\)|Process Group PGID: \d+)\Z", "", labelled[1])
-        if labelled
-        else result.text
-    )
-    return result._replace(text=text, is_error=bool(at(response, "error")))
+    return result._replace(is_error=bool(at(response, "error")))
 
 
 def _read_stream(rows: Rows) -> Record:

@@ -63,7 +63,7 @@ def _read_call(record: Record, status: object, data: Json) -> None:
     tool = string(data, "tool_name") or string(request, "tool")
     command = string(details, "command")
     entry = record.call(tool, at(request, "params") or ({"command": command} if command else None))
-    if status == "running":
+    if status in ("pending", "running"):
         return
     printed = "\n".join(filter(None, (string(details, f"{name}_preview") for name in ("stdout", "stderr"))))
     told = [

@@ -26,7 +26,7 @@ def read_rows(rows: Rows) -> Iterator[Record]:
 
 def read_messages(record: Record, messages: Iterable[Json]) -> None:
     for message in messages:
-        role, content = string(message, "role"), first(message, "content", "parts")
+        role, content = string(message, "role").lower(), first(message, "content", "parts")
         if at(message, "is_demo"):
             continue
         if role in ("tool", "function") or at(message, "type") == "function_call_output":

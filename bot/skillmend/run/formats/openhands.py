@@ -11,6 +11,7 @@ from skillmend.run.rows import Rows
 from skillmend.run.values import Json, at, each, first, integer, string, text_of
 
 _NOT_CALLS = ("system", "recall", "null", "change_agent_state", "condensation", "condensation_request")
+_STILL_RUNNING = -1
 
 
 def read_document(document: Json) -> Record:
@@ -33,11 +34,11 @@ def _read_events(events: Iterable[Json]) -> Record:
     return record
 
 
-def _exit_code(observation: Json) -> int | None:
-    """-1 stands for a command that has not ended."""
-    code = integer(observation, "exit_code")
-    code = integer(observation, "metadata", "exit_code") if code is None else code
-    return None if code == -1 else code
+def _result(output: str, details: Json) -> Result:
+    code = integer(details, "exit_code")
+    if code is None:
+        code = integer(details, "metadata", "exit_code")
+    return Result(output, running=True) if code == _STILL_RUNNING else Result(output, code)
 
 
 def _read_v1(record: Record, event: Json) -> None:
@@ -52,7 +53,7 @@ def _read_v1(record: Record, event: Json) -> None:
         )
     elif kind == "ObservationEvent":
         observation = at(event, "observation")
-        result = Result(text_of(first(observation, "content", "output")), _exit_code(observation))
+        result = _result(text_of(first(observation, "content", "output")), observation)
         record.result(call_id, result, is_error=bool(first(observation, "is_error", "error")))
     elif kind in ("AgentErrorEvent", "UserRejectObservation"):
         result = Result(text_of(first(event, "error", "rejection_reason")))
@@ -83,7 +84,7 @@ def _read_v0(record: Record, event: Json) -> None:
     elif observation not in ("", "null", "agent_state_changed"):
         record.result(
             str(at(event, "cause") or ""),
-            Result(string(event, "content"), _exit_code(at(event, "extras"))),
+            _result(string(event, "content"), at(event, "extras")),
             is_error=observation == "error",
             refused=observation == "user_rejected",
         )

@@ -1,7 +1,8 @@
 """The form in which `skillmend report` puts a run inside an issue: text that a person can check."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated
 
 import msgspec
@@ -18,6 +19,12 @@ _STEP = re.compile(
     r"\[step (?P<number>\d{1,9})\] (?:(?P<role>user|agent)|(?P<kind>shell|edit|tool) (?P<tool>\S+): "
     r"(?P<status>ok|failed|refused|no result)(?:, exit (?P<code>-?\d{1,20}))?)"
 )
+_FENCED_RUN = rf"""(?mx)
+    ^(?: `{{3,}}+\w*\r?\n )?
+    ( {PACKED_OPENING}.*+ (?: \n (?: [ \[].*+ | \r?$ ) )*+ )  # headers, indented text and blank lines
+    (?: \n`{{3,}}+\r?$ )?"""
+_PROGRAM_IN_SPAN = r"`([a-z][\w./-]+)[ `]"
+_PROGRAM_ON_LINE = r"(?m)^[ $]*+([a-z.][\w./-]+) "
 _MAX_SKILLS = 20
 _LEAST_CHARACTERS = 100
 
@@ -37,7 +44,12 @@ def pack(run: Run, budget: int) -> str:
     if run.verifier:
         closing.append(_section("[verifier]", run.verifier, budget // 10))
     about = _About(
-        run.fingerprint, False, run.outcome, _few(run.named_skills), _few(run.failed_loads), run.skipped_lines
+        fingerprint=run.fingerprint,
+        shows_every_call=False,
+        outcome=run.outcome,
+        named_skills=_few(map(run.redact, run.named_skills)),
+        failed_loads=_few(run.failed_loads),
+        skipped_lines=run.skipped_lines,
     )
     frame = "\n".join([f"skillmend-run {VERSION}", f"[about] {_json(about)}", "", *closing])
     steps = fit(run, budget - len(frame), _programs_in(run))
@@ -45,8 +57,8 @@ def pack(run: Run, budget: int) -> str:
     return "\n".join([f"skillmend-run {VERSION}", f"[about] {_json(about)}", steps.text, *closing])
 
 
-def _few(names: tuple[str, ...]) -> list[str]:
-    return [name[:100] for name in names[:5]]
+def _few(names: Iterable[str]) -> list[str]:
+    return [name[:100] for name in islice(names, 5)]
 
 
 def _json(value: object) -> str:
@@ -57,12 +69,9 @@ def _programs_in(run: Run) -> re.Pattern[str] | None:
     """Matches the calls that start as some code in a loaded skill does."""
     text = "\n".join(load.seen(file) or "" for load in run.skills[:_MAX_SKILLS] for file in load.files)
     fences = "\n".join(text.split("```")[1::2])
-    names = {*re.findall(r"`([a-z][\w./-]+)[ `]", text), *re.findall(r"(?m)^[ $]*+([a-z.][\w./-]+) ", fences)}
-    return (
-        re.compile(rf"(?m)(?:^|[;&|] ?)(?:{'|'.join(map(re.escape, sorted(names)))})(?!\S)")
-        if names
-        else None
-    )
+    names = {*re.findall(_PROGRAM_IN_SPAN, text), *re.findall(_PROGRAM_ON_LINE, fences)}
+    programs = "|".join(map(re.escape, sorted(names)))
+    return re.compile(rf"(?m)(?:^|[;&|] ?)(?:{programs})(?!\S)") if programs else None
 
 
 def _skill_lines(run: Run, room: int) -> Iterator[str]:
@@ -94,8 +103,7 @@ def _section(header: str, text: str, room: int) -> str:
 
 def split_report(text: str) -> tuple[str, list[str]]:
     """An issue's body without its packed runs, and those runs."""
-    block = rf"{PACKED_OPENING}.*+(?:\n(?:[ \[].*+|\r?$))*+"
-    pieces = re.split(rf"(?m)^(?:`{{3,}}+\w*\r?\n)?({block})(?:\n`{{3,}}+\r?$)?", text)
+    pieces = re.split(_FENCED_RUN, text)
     return "".join(pieces[::2]).strip(), pieces[1::2]
 
 
@@ -122,16 +130,12 @@ def _unindented(text: str) -> str:
 def _read_sections(sections: list[str]) -> Record:
     about = msgspec.json.decode("".join(sections[:1]).removeprefix("[about]"), type=_About)
     record = Record("skillmend-report")
-    record.fingerprint, record.shows_every_call, record.outcome = (
-        about.fingerprint,
-        about.shows_every_call,
-        about.outcome,
-    )
-    record.named_skills, record.failed_loads, record.skipped_lines = (
-        about.named_skills,
-        about.failed_loads,
-        about.skipped_lines,
-    )
+    record.fingerprint = about.fingerprint
+    record.shows_every_call = about.shows_every_call
+    record.outcome = about.outcome
+    record.named_skills = about.named_skills
+    record.failed_loads = about.failed_loads
+    record.skipped_lines = about.skipped_lines
     loads: dict[str, Load] = {}
     for section in sections[1:]:
         header, _, body = section.partition("\n")

@@ -38,4 +38,5 @@ def _read_message(record: Record, message: Json) -> None:
         failed = at(message, "isError") is True or at(message, "details", "status") in ("error", "failed")
         code = integer(message, "details", "exitCode")
         result = unwrap(content) if failed or code else Result(text_of(content))
+        result = result._replace(running=at(message, "details", "status") == "running")
         record.result(string(message, "toolCallId"), result, is_error=failed, exit_code=code)

@@ -5,19 +5,28 @@ from collections.abc import Iterator
 
 import msgspec
 
+from skillmend.run import limits
 from skillmend.run.record import Record
 from skillmend.run.results import Result
 
 _PROMPT = re.compile(
-    r" {0,8}(?:\(\S{1,40}\) )?(?:[$%❯]|➜ {1,2}\S+(?: git:\(\S+\))?(?: ✗)?"
-    r"|\[?[\w.-]{1,40}@[\w.-]{1,60}[: ][^\s$#%]{0,200} ?[$#%]|[~/][^\s$]{0,200} ?\$"
-    r"|(?:PS )?[A-Z]:\\[^>\n]{0,200}>|PS>)(?: +|(?<=>))(?=[\w./~\"'(\[&])"
+    r"""(?x) [ ]{0,8} (?: \(\S{1,40}\)[ ] )?                             # (venv)
+    (?: [$%❯]
+      | ➜ [ ]{1,2} \S+ (?:[ ]git:\(\S+\))? (?:[ ]✗)?                     # ➜  app git:(main) ✗
+      | \[? [\w.-]{1,40} @ [\w.-]{1,60} [: ] [^\s$#%]{0,200} [ ]? [$#%]  # ana@laptop:~/app$
+      | [~/] [^\s$]{0,200} [ ]? \$                                       # ~/app $
+      | (?:PS[ ])? [A-Z]:\\ [^>\n]{0,200} > | PS>                        # PS C:\app>
+    ) (?: [ ]+ | (?<=>) ) (?= [\w./~"'(\[&] )"""
 )
-_FENCE = re.compile(r"( {0,8})(`{3,}+|~{3,}+) *+([\w-]*+)[^`]*$")
+_FENCE = re.compile(r"(?P<indent> {0,8})(?P<marks>`{3,}+|~{3,}+) *+(?P<language>[\w-]*+)[^`]*$")
 _SHELLS = {"", "bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "cmd", "text"}
 _COMMAND = re.compile(
-    r"(?a)(?:[A-Z_]+=\S* )*(?:[a-z][\w.+-]*|[.~]{0,2}/[\w./-]+|\w[\w.-]*/[\w./-]+)(?: (?![=:])|$)"
+    r"""(?ax) (?: [A-Z_]+=\S*[ ] )*                                    # variables
+    (?: [a-z][\w.+-]* | [.~]{0,2}/[\w./-]+ | \w[\w.-]*/[\w./-]+ )      # a program, or its path
+    (?: [ ](?![=:]) | $ )"""
 )
+_OPTION_OR_STRING = re.compile(r"""(?<!\S)(?:-\S+|"[^"]*"|'[^']*')""")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z]|$)|[。！？]|\n\s*\n")
 _SENTENCE = re.compile(r"(?!Error|Fatal|Failed|Traceback)(?:[A-Z][a-z']*,? [a-zI`]|[#*`]|[\u3040-\u9fff])")
 _ERROR = re.compile(
     r"(?i)(?<!\b0 )(?<!\bno )(?<![\w/.-])(?:\w{0,40}(?:error|exception)|fatal|fail(?:s|ed|ure)?|traceback"
@@ -65,17 +74,21 @@ def read_text(text: str) -> Record:
     record = Record("prose")
     record.shows_every_call = False
     record.user(text)
-    pieces = [_Piece(""), *_pieces(text)]
-    starts = [index for index, piece in enumerate(pieces) if piece.is_command]
+    pieces, starts = [_Piece("")], []
+    for piece in _pieces(text):
+        if piece.is_command:
+            starts.append(len(pieces))
+            limits.check_count("The report", len(starts), limits.PASTED_COMMANDS, "commands")
+        pieces.append(piece)
     for index, end in zip(starts, [*starts[1:], len(pieces)], strict=False):
         before = pieces[index - 1]
-        lead = "" if before.is_command or before.is_block else _sentences(before.text[-300:].rstrip())[-1]
+        lead = (
+            ""
+            if before.is_command or before.is_block
+            else _SENTENCE_END.split(before.text[-300:].rstrip())[-1]
+        )
         _record_command(record, pieces[index], lead, pieces[index + 1 : end])
     return record
-
-
-def _sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])\s+(?=[A-Z]|$)|[。！？]|\n\s*\n", text)
 
 
 def _record_command(record: Record, command: _Piece, lead: str, following: list[_Piece]) -> None:
@@ -104,7 +117,7 @@ def _record_command(record: Record, command: _Piece, lead: str, following: list[
 def _aftermath(following: list[_Piece]) -> tuple[str, str]:
     """The rest of the sentence after a command, and the block of output that goes with it."""
     prose = following[0].text.strip()[:2000] if following and not following[0].is_block else ""
-    remark, *later = _sentences(prose)
+    remark, *later = _SENTENCE_END.split(prose)
     if later and len(remark) < 3:
         remark = later.pop(0)
     elif later and re.match(r"(?:It|That|This|Which)\b", later[0]) and not _SAYS_PASSED.search(remark):
@@ -124,10 +137,10 @@ def _pieces(text: str) -> Iterator[_Piece]:
             yield from _unfenced(plain)
             plain, block = [], []
             for inner in lines:
-                if inner.strip().startswith(fence[2]) and not inner.strip(" `~"):
+                if inner.strip().startswith(fence["marks"]) and not inner.strip(" `~"):
                     break
-                block.append(inner.removeprefix(fence[1]))
-            yield from _fenced(block, fence[3].lower())
+                block.append(inner.removeprefix(fence["indent"]))
+            yield from _fenced(block, fence["language"].lower())
         else:
             plain.append(line)
     yield from _unfenced(plain)
@@ -148,7 +161,7 @@ def _fenced(lines: list[str], language: str) -> Iterator[_Piece]:
 
 
 def _looks_like_command(line: str) -> bool:
-    bare = re.sub(r"""(?<!\S)(?:-\S+|"[^"]*"|'[^']*')""", "", line[:500])
+    bare = _OPTION_OR_STRING.sub("", line[:500])
     return bool(_COMMAND.match(line[:500])) and not _ERROR.search(bare)
 
 
