@@ -386,3 +386,14 @@ def test_markdown_outside_the_skills_needs_no_settings(repo, found):
     base = repo.commit("Add", {PATH: SKILL, SETTINGS: "broken"})
     repo.commit("Document", {"README.md": "Hello.\n"})
     assert found("--base", base) == []
+
+
+def test_a_declared_change_that_touches_no_skill_fails(repo, base, found):
+    repo.commit(LAPSE, {"app.py": ""})
+    assert found() == ["out-of-bounds"]
+
+
+def test_a_sound_merge_result_does_not_excuse_the_change(repo, base, found):
+    repo.commit(LAPSE, {PATH: SMUGGLED})
+    on_main(repo, "Other", {"app.py": ""})
+    assert found() == ["core-changed"]

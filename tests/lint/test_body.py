@@ -272,3 +272,16 @@ def test_the_skill_in_question_is_the_one_whose_main_file_changes():
 
 def test_a_reminder_may_not_be_requoted_to_words_that_no_rule_has():
     assert names(REMINDED, FIXED + APPENDIX + reminder("Gone."), "defect") == ["illegal-quote"]
+
+
+def test_a_stale_reminder_may_go_with_the_edit_that_brings_its_words_back():
+    assert names(SKILL + APPENDIX + reminder("Tag it."), with_step("Tag it."), "defect") == []
+
+
+def test_an_edit_may_move_a_rule_that_it_rewrites_under_a_new_heading():
+    assert names("One\nmore.\n", "# New\n\nOne\nless.\n", "defect") == []
+
+
+def test_a_skill_may_be_the_whole_repository():
+    [found] = violations({"SKILL.md": SKILL}, {"SKILL.md": FIXED, "a.py": ""}, "defect")
+    assert found.message == "The defect may change only Markdown in ./."

@@ -259,3 +259,7 @@ def test_an_emptied_skill_is_reported_at_its_first_line():
 
 def test_blank_lines_at_the_top_of_a_short_skill_are_core():
     assert "core-changed" in names("Run the tests.\n", "\nRun the tests.\n" + APPENDIX + FIRST, "lapse")
+
+
+def test_a_skill_of_blank_lines_has_nothing_to_remind_of():
+    assert names("\n\n", "\n" + APPENDIX + FIRST, "lapse") == ["illegal-quote"]

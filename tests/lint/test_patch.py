@@ -264,3 +264,9 @@ def test_removed_markdown_is_named_in_errors(repo):
         changes(printed("git", "diff", "HEAD"), {PATH: SKILL})
     with pytest.raises(SkillmendError, match=f"does not fit {PATH}"):
         changes(printed("git", "diff", "HEAD", "--text"), {PATH: FIXED})
+
+
+def test_a_later_hunk_follows_the_offset_of_an_earlier_one():
+    old, new = (f"a\nb\nc\n{word}\nd\ne\nf\n" for word in ("old", "new"))
+    patch = patch_of("top\n" + old * 3, "TOP\n" + old + new + old)
+    assert sides(patch, {PATH: "Up.\n" * 7 + "top\n" + old * 3})[1].endswith(old + new + old)
