@@ -273,6 +273,13 @@ def test_links_in_a_folder_are_not_followed(tmp_path):
         ("JSON_VALUES", 50, b'{"a": [' + b"[]," * 30 + b"[]]}"),
         ("JSON_VALUES", 50, b'{\n"a": [' + b"{},\n" * 30 + b"{}]}"),
         ("JSON_VALUES", 900, jsonl([*session(), {"a": [[]] * 500}])),
+        (
+            "JSON_VALUES",
+            50,
+            jsonl([{"role": "user", "content": [[]] * 15}] * 2).replace(b"\n", b" " * 1100 + b"\n"),
+        ),
+        ("CODE_SPANS", 2, b"`a` `b` `c`"),
+        ("STEPS", 3, jsonl(session())),
         ("LINES", 3, jsonl(session())),
         ("UNPACKED_BYTES", 500, zipped({"a": "a" * 300, "b": "b" * 300})),
         ("UNPACKED_BYTES", 500, zipped({"a.zip": zipped({"a": "a" * 450})})),

@@ -12,6 +12,7 @@ LINES = SKILL.splitlines(keepends=True)
         f"cat {PATH}",
         f"cd {FOLDER} && cat SKILL.md",
         "cat SKILL.md",
+        "cat /home/ana/SKILL.md",
         "cat $folder/SKILL.md",
         f"nl -ba '{PATH}' | sed -n '1,200p'",
         f"pwd; cat {PATH} 2>/dev/null",

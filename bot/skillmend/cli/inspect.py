@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from skillmend.cli.options import json_option
 from skillmend.cli.output import inert, print_json
 from skillmend.config import SETTINGS_PATH
 from skillmend.run.load import Unreadable, read_runs
@@ -12,6 +13,7 @@ from skillmend.run.model import Run
 from skillmend.text import plural
 
 _STEPS_CHARACTERS = 100_000
+_INCOMPLETE = "calls may be missing, so it cannot prove a skipped step"
 
 
 @click.command("inspect")
@@ -20,7 +22,7 @@ _STEPS_CHARACTERS = 100_000
     "--task", metavar="ID", help="The task to read in Lingzhou's runtime.db [default: the last failed]."
 )
 @click.option("--steps", "with_steps", is_flag=True, help="Also show the steps, redacted and condensed.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+@json_option
 def command(file: Path, task: str | None, with_steps: bool, as_json: bool) -> None:
     """Show what skillmend reads in FILE: a log, a report, or a folder or archive of them.
 
@@ -98,6 +100,7 @@ def _describe(summary: dict[str, Any]) -> str:
         for name, files in summary["skill_files"].items()
     ]
     counts = f"{plural(summary['tool_calls'], 'tool call')}, {plural(summary['tool_errors'], 'error')}"
+    skipped = f"{plural(summary['skipped_lines'], 'line')}, not JSON or cut"
     rows = {
         "Format": summary["format"],
         "Steps": f"{summary['steps']:,} ({counts})",
@@ -105,12 +108,8 @@ def _describe(summary: dict[str, Any]) -> str:
         "Failed to load": ", ".join(summary["failed_loads"]),
         "Skills named": ", ".join(summary["skills_named"]),
         "Outcome": summary["outcome"] or "not recorded",
-        "Skipped": f"{plural(summary['skipped_lines'], 'line')}, not JSON or cut"
-        if summary["skipped_lines"]
-        else "",
-        "Note": ""
-        if summary["shows_every_call"]
-        else "calls may be missing, so it cannot prove a skipped step",
+        "Skipped": skipped if summary["skipped_lines"] else "",
+        "Note": "" if summary["shows_every_call"] else _INCOMPLETE,
     }
     lines = [summary["name"], *(f"  {label:<16}{value}" for label, value in rows.items() if value)]
     if "condensed" in summary:

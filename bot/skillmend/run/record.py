@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from skillmend.run import tools
+from skillmend.run import limits, tools
 from skillmend.run.injected import SkillText, split_skill, typed_by_user
 from skillmend.run.results import Result, is_refusal
 from skillmend.run.values import Json, at, decode, text_of, unquoted
@@ -117,16 +117,20 @@ class Record:
         self._batch_is_open = self._batch_has_ids = False
         self._running: dict[str, Entry] = {}
 
+    def _add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        limits.check_count("The run", len(self.entries), limits.STEPS, "steps")
+
     def user(self, content: Json, *, human: bool = True) -> None:
         skill, rest = split_skill(text_of(content))
         if human and (typed := typed_by_user(rest)):
-            self.entries.append(Entry("user", typed))
+            self._add(Entry("user", typed))
         if skill:
             self.skill(skill)
 
     def agent(self, content: Json) -> None:
         if text := text_of(content).strip():
-            self.entries.append(Entry("agent", text))
+            self._add(Entry("agent", text))
 
     def skill(self, skill: SkillText) -> None:
         if self.entries:
@@ -136,7 +140,7 @@ class Record:
 
     def call(self, tool: str, arguments: Json, call_id: str = "") -> Entry:
         entry = Entry("tool", arguments, tool or "tool")
-        self.entries.append(entry)
+        self._add(entry)
         if not self._batch_is_open:
             self._batch.clear()
             self._batch_is_open = True

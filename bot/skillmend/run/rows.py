@@ -63,12 +63,16 @@ class Rows:
     def __iter__(self) -> Iterator[Json]:
         return self.decoded(dict[str, Any])
 
-    def _slice(self, start: int, end: int) -> memoryview:
-        """Bytes that are safe to decode at once: built, `[],[],…` takes thirty times its size."""
-        limits.check_size("One JSON document or line", end - start, limits.DOCUMENT_BYTES)
-        if end - start > limits.JSON_VALUES:
+    def check_values(self, start: int = 0, end: int | None = None) -> None:
+        """Refuse JSON that is too large once built: `[],[],…` then takes thirty times its size."""
+        if len(memoryview(self._data)[start:end]) > limits.JSON_VALUES:
             values = sum(self._data.count(sign, start, end) for sign in b",[{")
-            limits.check_count("One JSON document or line", values, limits.JSON_VALUES, "values")
+            limits.check_count("The JSON", values, limits.JSON_VALUES, "values")
+
+    def _slice(self, start: int, end: int) -> memoryview:
+        """Bytes that are safe to decode at once."""
+        limits.check_size("One JSON document or line", end - start, limits.DOCUMENT_BYTES)
+        self.check_values(start, end)
         return memoryview(self._data)[start:end]
 
     def _batches(self, decoder: msgspec.json.Decoder[T]) -> Iterator[Iterable[T]]:

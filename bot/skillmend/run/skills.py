@@ -16,6 +16,7 @@ MAIN = "SKILL.md"
 _MARKDOWN = re.compile(rb"\.md\b")
 _MAIN_FILE = re.compile(rb"(?i)skill\.md")
 _FRONTMATTER_NAME = r"""(?m)^---\n(?:(?!---).*\n){0,20}?name: *["']?([^\s"']+)"""
+_HOME_FOLDER = r"/(?:home|Users)/[^/]+\Z"
 _UNKNOWN_SKILL = r"(?i)(?:error: )?(?:unknown skill|skill \S+ not found)"
 # What some logs hold in place of a file's or skill's text.
 _NOT_THE_TEXT = (
@@ -41,7 +42,13 @@ class _Found(msgspec.Struct):
 
 def skill_name(spelling: str) -> str:
     """`plugin:name`, `/name`, `$name` and a path all name the skill by their last part."""
-    return re.split("[/:]", _folder_of(spelling.strip()))[-1].lstrip("$")
+    return _last_part(spelling.strip()).rpartition(":")[2].lstrip("$")
+
+
+def _last_part(location: str) -> str:
+    """A home folder's name is a person's, and could no longer be redacted without its path."""
+    folder = _folder_of(location)
+    return "" if re.search(_HOME_FOLDER, folder) else posixpath.basename(folder)
 
 
 def _folder_of(location: str) -> str:
@@ -145,7 +152,7 @@ class _Detector:
         if (failed and (read.alone or not declared)) or (entry.kind == "shell" and not text.strip()):
             return
         if is_main:
-            name = posixpath.basename(_folder_of(read.path))
+            name = _last_part(read.path)
             # The path may be relative to the skill's own folder, or hold a variable.
             if not re.fullmatch(r"\w[\w. -]*", name):
                 name = declared[1] if declared else ""

@@ -94,6 +94,8 @@ _ROWS: dict[str, Test] = {
     "openhands": _is_openhands_event,
     "messages": _is_message,
 }
+# These keep their rows' values undecoded, so only each line has to be small.
+_LAZY_READERS = ("claude", "codex")
 # Each module has `read_text(text) -> Record`.
 _TEXTS = {
     "claude_terminal": r"(?m)^ {0,4}(?:[●⏺] [\w :.-]{1,80}\(|⎿)",
@@ -125,20 +127,26 @@ def read_records(data: bytes, task: str | None = None) -> Iterator[Record]:
     for row in islice(rows, _SAMPLE_ROWS):
         sampled += 1
         if _matching(_DOCUMENTS, row):
-            yield from _documents(rows)
+            yield from _read_documents(rows)
             return
         if name := _matching(_ROWS, row):
-            for record in _reader(name).read_rows(rows):
-                record.skipped_lines = rows.skipped
-                record.shows_every_call &= not rows.has_gap
-                yield record
+            yield from _read_rows(name, rows)
             return
     if sampled > rows.skipped and not re.search(_PASTED, utf8[:_OPENING_SIZE]):
         raise SkillmendError("The file is JSON, but not in a log format that skillmend knows.", OTHER_FORMATS)
     yield _read_text(decode_text(data))
 
 
-def _documents(rows: Rows) -> Iterator[Record]:
+def _read_rows(name: str, rows: Rows) -> Iterator[Record]:
+    if name not in _LAZY_READERS:
+        rows.check_values()
+    for record in _reader(name).read_rows(rows):
+        record.skipped_lines = rows.skipped
+        record.shows_every_call &= not rows.has_gap
+        yield record
+
+
+def _read_documents(rows: Rows) -> Iterator[Record]:
     # Each record waits for the next, so that the last can carry the count of skipped lines.
     record = None
     for row in rows:

@@ -27,7 +27,9 @@ _COMMAND = re.compile(
 )
 _OPTION_OR_STRING = re.compile(r"""(?<!\S)(?:-\S+|"[^"]*"|'[^']*')""")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z]|$)|[。！？]|\n\s*\n")
+# How a person's sentence starts, as opposed to a line of output.
 _SENTENCE = re.compile(r"(?!Error|Fatal|Failed|Traceback)(?:[A-Z][a-z']*,? [a-zI`]|[#*`]|[\u3040-\u9fff])")
+# Words of failure in output, but not in "0 errors", "errors: 0" or a file's name.
 _ERROR = re.compile(
     r"(?i)(?<!\b0 )(?<!\bno )(?<![\w/.-])(?:\w{0,40}(?:error|exception)|fatal|fail(?:s|ed|ure)?|traceback"
     r"|denied|invalid|unknown|unrecogni[sz]ed|unexpected|cannot|can't|could not|unable to|refused|rejected"
@@ -35,6 +37,7 @@ _ERROR = re.compile(
     r"|no rule to make|does not exist|err!)(?![\w/-]|[:=] ?0\b)|错误|失败|找不到|不存在"
 )
 _EXIT = re.compile(r"(?i)(?:exit(?:ed|s)?(?: with)?(?: (?:code|status))?|退出码)[ :=：]{1,3}(\d{1,3})\b")
+# These two read the words just before a command; the rest, the remark after it.
 _RAN = re.compile(
     r"(?i)(?:\b(?:ran|runs|running|executed|executing|tried|called|retried|reran|(?:I|we) run"
     r"|(?:died|failed|fails) (?:at|on))(?: (?:it|this|the|following|command|again|as|with|instead))*"
@@ -71,6 +74,7 @@ class _Piece(msgspec.Struct):
 
 
 def read_text(text: str) -> Record:
+    limits.check_count("The report", text.count("`") // 2, limits.CODE_SPANS, "code spans")
     record = Record("prose")
     record.shows_every_call = False
     record.user(text)
