@@ -108,8 +108,14 @@ def test_the_appendix_may_not_take_in_the_rules_below_it():
 
 
 def test_the_same_bytes_must_parse_to_the_same_rules():
-    before = SKILL + APPENDIX + FIRST + "\nA note.\n"
-    after = SKILL + APPENDIX.replace("Execution reminders", "执行提醒") + FIRST + SECOND + "\nA note.\n"
+    before = SKILL + APPENDIX + FIRST + "\nA note.\n\nAnother\nnote.\n"
+    after = (
+        SKILL
+        + APPENDIX.replace("Execution reminders", "执行提醒")
+        + FIRST
+        + SECOND
+        + "\nA note.\n\nAnother\nnote.\n"
+    )
     assert places(before, after, "rule-reparsed") == [(NEXT_LINE + 6, "A note.", "")]
 
 

@@ -155,6 +155,8 @@ def test_renames_and_copies_are_followed(repo):
     for files in ({PATH: SKILL}, {PATH: SKILL, OTHER: ONE}):
         assert changes(copy, files) == [FileChange(OTHER, None, "100644")]
         assert (sides(copy, files), sides(copy, files, OTHER)) == ((SKILL, SKILL), (None, ONE))
+    with pytest.raises(SkillmendError, match="does not fit"):
+        sides(copy, {PATH: SKILL, OTHER: SKILL}, may_be_applied=False)
     repo.git("rm", PATH)
     rename = printed("git", "diff", "-M", "HEAD^")
     for files in ({PATH: SKILL}, {OTHER: ONE}):
@@ -268,5 +270,10 @@ def test_removed_markdown_is_named_in_errors(repo):
 
 def test_a_later_hunk_follows_the_offset_of_an_earlier_one():
     old, new = (f"a\nb\nc\n{word}\nd\ne\nf\n" for word in ("old", "new"))
-    patch = patch_of("top\n" + old * 3, "TOP\n" + old + new + old)
-    assert sides(patch, {PATH: "Up.\n" * 7 + "top\n" + old * 3})[1].endswith(old + new + old)
+    patch = patch_of("top\n" + old * 4, "TOP\n" + old * 2 + new + old)
+    assert sides(patch, {PATH: "Up.\n" * 7 + "top\n" + old * 4})[1].endswith(old + new + old)
+
+
+def test_a_new_file_does_not_overwrite_one_that_is_there():
+    with pytest.raises(SkillmendError, match=f"does not fit {PATH}"):
+        changes(f"--- /dev/null\n+++ b/{PATH}\n@@ -0,0 +1 @@\n+New.\n", {PATH: SKILL})

@@ -33,7 +33,7 @@ class _Step(NamedTuple):
     file: PatchedFile
     old: str | None
     new: str | None
-    is_copy: bool = False
+    is_copy: bool
 
 
 class _Fit(NamedTuple):
