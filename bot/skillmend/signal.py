@@ -100,6 +100,8 @@ class Signal(msgspec.Struct, frozen=True, kw_only=True):
     edit: Edit | None = None
     """None when no grounded fix is known."""
     evidence: tuple[Evidence, ...] = ()
+    run_name: str = ""
+    """The run that the evidence is from."""
     why: str = ""
     """Why this type and not its rival."""
     judge: str = ""

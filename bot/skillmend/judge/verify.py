@@ -100,6 +100,7 @@ def _verified(case: Case, record: Record, signal: Signal) -> Signal:
         may_be_random=signal.may_be_random
         or (signal.kind is Kind.SKILL_DEFECT and _passed_on_retry(record, evidence)),
         runs=(case.run.fingerprint,),
+        run_name=case.run.name,
     )
 
 
