@@ -41,6 +41,9 @@ class FakeRepo:
         self.queued = set()
         self.allows_pull_requests = True
         self.allows_drafts = True
+        self.fast_forward_only = ""
+        """The refs whose updates are checked. For git itself these are only "heads/"."""
+        self.test_merges = set()
         self.path.mkdir(parents=True)
         self.git("init", "--bare", "--template=", "-b", "main")
         self.set_ref("heads/main", self.write_commit(self.git("mktree", input=b""), [], "Start"))

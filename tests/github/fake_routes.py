@@ -101,7 +101,8 @@ def writable_ref(repo, name):
 @route("PATCH", REPO + "/git/refs/(?P<name>.+)", "contents")
 def update_ref(request, repo, name):
     old = writable_ref(repo, name)
-    if not request.json.get("force") and not repo.is_ancestor(old, request.json["sha"]):
+    is_checked = name.startswith(repo.fast_forward_only) and not request.json.get("force")
+    if is_checked and not repo.is_ancestor(old, request.json["sha"]):
         raise refusal(422, "Update is not a fast forward")
     repo.set_ref(name, request.json["sha"])
     return ref_json(repo, name)
@@ -218,7 +219,10 @@ def create_pull(request, repo):
 
 @route("GET", f"{REPO}/pulls/{NUMBER}", "pull-requests")
 def get_pull(request, repo, issue):
-    mergeable = repo.merged_tree("main", found(issue.get("head"))["sha"]) is not None
+    # The first request starts a test merge, and a later one has its result.
+    sides = repo.ref("heads/main"), found(issue.get("head"))["sha"]
+    mergeable = repo.merged_tree(*sides) is not None if sides in repo.test_merges else None
+    repo.test_merges.add(sides)
     return {**issue, "merged": bool(issue["merged_at"]), "mergeable": mergeable}
 
 

@@ -14,6 +14,8 @@ def test_a_batch_is_ranked_in_one_digest_and_survives_a_bad_file(world):
     defect, lapse = world.pulls
     assert digest["body"].index(defect["html_url"]) < digest["body"].index(lapse["html_url"])
     assert "3 of 5 runs" in defect["body"]
+    assert "The steps below are from `3.jsonl`." in defect["body"]
+    assert "The steps below are from `0.jsonl`." in digest["body"]
     assert "/actions/runs/1" in defect["body"]
     assert "2.jsonl" in digest["body"]
 
@@ -49,6 +51,15 @@ def test_two_jobs_that_make_the_digest_at_once_leave_one(world):
     world.batch([example("defect")])
 
     assert [issue["title"] for issue in digests(world)] == ["Digest"]
+
+
+def test_a_batch_runs_on_an_event_of_any_shape(world, tmp_path):
+    (tmp_path / "run.jsonl").write_text(example("defect"))
+    event = {"action": None, "repository": None, "label": "nightly"}
+
+    world.act("repository_dispatch", event, env={"SKILLMEND_RUNS": str(tmp_path / "run.jsonl")})
+
+    assert len(world.pulls) == 1
 
 
 def test_a_quiet_batch_opens_no_issue(world):

@@ -43,7 +43,7 @@ def test_the_ready_command_of_a_held_finding_works_and_keeps_its_evidence(world)
 
     (pull,) = world.pulls
     assert "unrecognized arguments" in pull["body"]
-    assert "held" in world.said(issue)
+    assert "held" not in world.said(issue)
     assert pull["html_url"] in world.said(issue)
 
 

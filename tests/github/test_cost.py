@@ -54,6 +54,16 @@ def test_holding_and_waiting(world, crowded):
     assert max(len(one.requests) for one in results) <= 12
 
 
+def test_releasing_costs_two_more_for_the_earlier_issue(world, crowded):
+    world.judge_with(lambda signal: replace(signal, may_be_random=True))
+    world.report(example("defect"), checkout=crowded)
+
+    result = world.label(world.file(other_run("defect")), checkout=crowded)
+
+    assert result.outputs["signals"][0]["state"] == "open"
+    assert len(result.requests) <= 12 + 10 + 2
+
+
 def test_each_further_pull_request_of_a_batch(world):
     one = world.batch([example("defect")])
     world.forget()

@@ -59,7 +59,9 @@ def test_run_text_from_a_private_repository_never_reaches_a_public_one(apart):
 
     public = everything_in(apart.repo)
     assert len(apart.repo.pulls()) == 2
-    assert [text for text in (PLANTED, "unrecognized arguments", "acme/product") if text in public] == []
+    assert [
+        text for text in (PLANTED, "unrecognized arguments", "acme/product", "0.jsonl") if text in public
+    ] == []
     assert PLANTED in apart.said(issue)
     assert PLANTED in apart.said(held)
 

@@ -19,11 +19,6 @@ RATE_LIMIT = Reply(403, {"message": "API rate limit exceeded"}, {"X-RateLimit-Re
 NO_ANSWER = None
 
 
-@pytest.fixture(autouse=True)
-def _no_backoff(monkeypatch):
-    monkeypatch.setattr("urllib3.Retry.get_backoff_time", lambda self: 0)
-
-
 def state_of(world):
     """All that people see and that the bot remembers. Commits are told by their trees, as dates differ."""
     repo = world.repo
@@ -51,15 +46,31 @@ def a_push_that_rebuilds_withdraws_and_makes_room(world):
     return world.push
 
 
+def a_push_that_opens_what_an_issue_waits_for(world):
+    world.repo.commit({SETTINGS: "max-open = 1"})
+    world.publish(world.finding(FIXES[0]), issue=9)
+    world.report(example("defect"))
+    world.repo.close(1)
+    return world.push
+
+
 def a_batch(world):
     return lambda **options: world.batch([example("lapse")], **options)
 
 
-@pytest.mark.parametrize("scenario", [a_new_issue, a_push_that_rebuilds_withdraws_and_makes_room, a_batch])
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        a_new_issue,
+        a_push_that_rebuilds_withdraws_and_makes_room,
+        a_push_that_opens_what_an_issue_waits_for,
+        a_batch,
+    ],
+)
 def test_a_re_run_finishes_a_run_that_died_at_any_request(world, scenario, tmp_path):
     hub, repo, run = world.github, world.repo, scenario(world)
     checkout = world.checkout()
-    start = copy.deepcopy((repo.issues, repo.comments, repo.statuses))
+    start = copy.deepcopy((repo.issues, repo.comments, repo.statuses, repo.test_merges))
     shutil.copytree(repo.path / "refs", tmp_path / "refs")
     sent = run(checkout=checkout).requests
     expected = state_of(world)
@@ -69,7 +80,7 @@ def test_a_re_run_finishes_a_run_that_died_at_any_request(world, scenario, tmp_p
         faults = [([SERVER_ERROR, RATE_LIMIT, NO_ANSWER][index % 3], False)]
         faults += [] if request.startswith("GET") else [([SERVER_ERROR, NO_ANSWER][index % 2], True)]
         for reply, after_effect in faults:
-            repo.issues, repo.comments, repo.statuses = copy.deepcopy(start)
+            repo.issues, repo.comments, repo.statuses, repo.test_merges = copy.deepcopy(start)
             shutil.rmtree(repo.path / "refs")
             shutil.copytree(tmp_path / "refs", repo.path / "refs")
             # From there on GitHub is unreachable, which also stands for a runner that was killed.
@@ -185,14 +196,36 @@ def test_a_token_that_may_not_post_the_status_still_gets_its_pull_request(world)
     assert "statuses" not in world.said(issue)
 
 
-def test_a_ledger_that_cannot_be_written_does_not_stop_the_pull_request(world):
-    world.github.fail(
-        lambda request: request.path.endswith("/refs") and "state" in request.json["ref"],
-        refusal(422, "Blocked by a ruleset"),
-        times=FOREVER,
-    )
+@pytest.mark.parametrize("scenario", [a_new_issue, a_batch])
+def test_a_run_that_could_not_save_the_ledger_is_made_whole_by_a_re_run(world, scenario):
+    run = scenario(world)
+    world.github.fail(r"POST .*/git/trees$", SERVER_ERROR)
+    assert "will not be remembered" in run().summary
+    body = world.pulls[0]["body"]
 
-    issue = world.report(example("defect"))
+    run()
 
-    assert len(world.pulls) == 1
-    assert "will not be remembered" in world.said(issue)
+    (record,) = world.ledger.records.values()
+    assert ([pull["body"] for pull in world.pulls], [one.shown for one in record.sightings]) == ([body], [1])
+
+
+@pytest.mark.parametrize("moment", ["POST .*/git/commits", "GET .*/git/ref/"])
+def test_no_save_is_lost_where_fast_forwards_are_not_checked(world, monkeypatch, moment):
+    world.repo.fast_forward_only = "heads/"
+    early, mine, rival = (world.finding(line, hold="Unsure.") for line in FIXES[:3])
+    world.publish(early)
+    before = world.repo.ref("skillmend/state")
+    send, calls = requests.Session.send, itertools.count()
+
+    def interrupted(session, request, **options):
+        has_saved = world.repo.ref("skillmend/state") != before
+        is_due = re.match(moment, f"{request.method} {request.url}") and (has_saved or "POST" in moment)
+        if is_due and next(calls) == 0:
+            world.repo.set_ref("skillmend/state", before)  # The rival read before this run saved.
+            world.publish(rival, issue=3)
+        return send(session, request, **options)
+
+    monkeypatch.setattr(requests.Session, "send", interrupted)
+    world.publish(mine, issue=2)
+
+    assert set(world.ledger.records) == {one.signal.id for one in (early, mine, rival)}

@@ -1,7 +1,7 @@
 import pytest
 
 from skillmend.errors import SkillmendError
-from skillmend.github.issues import COMMENT_MARKER, file_report, has_role, keep_comment, keep_digest
+from skillmend.github.issues import COMMENT_MARKER, file_report, keep_comment, keep_digest
 from skillmend.github.markdown import paragraphs, section
 from tests.github.fake import BOT
 
@@ -11,8 +11,8 @@ from tests.github.fake import BOT
     [("maria", True, True), ("wen", True, True), ("tariq", True, False), ("otto", False, False)],
 )
 def test_roles_tell_triage_from_read_and_write(github, login, may_label, may_command):
-    assert has_role(github.client(), login, "triage") is may_label
-    assert has_role(github.client(), login, "write") is may_command
+    assert github.client().has_role(login, "triage") is may_label
+    assert github.client().has_role(login, "write") is may_command
 
 
 def test_a_report_is_filed_and_labelled(github):
@@ -57,7 +57,8 @@ def test_comments_from_two_runs_at_once_become_one(github):
 
 
 def test_only_news_opens_or_reopens_the_digest(github):
-    assert keep_digest(github.client(), "Digest", "quiet", needs_attention=False) is None
+    keep_digest(github.client(), "Digest", "quiet", needs_attention=False)
+    assert github.repo.issues == {}
     keep_digest(github.client(), "Digest", "news", needs_attention=True)
     github.repo.close(1)
 

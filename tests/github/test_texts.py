@@ -12,7 +12,7 @@ from skillmend.github.markdown import sections
 from skillmend.github.wording import phrases
 from skillmend.signal import Evidence, declared_by_body
 from tests.github.test_markdown import PLANTED, assert_inert_as_plain_text, live_parts
-from tests.github.world import FIXES, SETTINGS, SKILL, example
+from tests.github.world import FIXES, REMINDERS, SETTINGS, SKILL, example
 
 
 def test_every_phrase_has_both_languages_with_the_same_fields():
@@ -29,7 +29,7 @@ def test_the_body_has_all_that_a_decision_needs(world):
     body = world.pulls[0]["body"]
     for part in (
         "**Skill defect** in `publish-docs`, rule 5",
-        "Seen in 1 of 1 run",
+        "Seen in 1 run.",
         "Judge: `builtin`",
         f"{SKILL}:",
         "+   sitegen build --strict --site-dir public",
@@ -38,6 +38,16 @@ def test_the_body_has_all_that_a_decision_needs(world):
         "Close to reject",
     ):
         assert part in body
+
+
+def test_the_rule_is_quoted_apart_only_if_the_diff_does_not_show_it(world):
+    world.report(example("defect"))
+    world.publish(world.finding(REMINDERS[1]))
+
+    defect, lapse = (pull["body"] for pull in world.pulls)
+    in_view = defect.partition("<details>")[0]
+    assert in_view.count("sitegen build --strict --out public") == 1
+    assert world.finding(REMINDERS[1]).signal.rule.text in lapse
 
 
 def test_the_texts_follow_the_language_setting(world):

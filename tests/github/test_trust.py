@@ -4,7 +4,7 @@ import pytest
 
 from skillmend.errors import SkillmendError
 from skillmend.github.ledger import Ledger, Origin, Record
-from skillmend.github.store import Store
+from skillmend.github.ledger_store import Store
 from tests.github.fake import BOT
 from tests.github.world import FIXES, SKILL, example
 
@@ -34,6 +34,13 @@ def test_an_outsider_cannot_reject_a_signal_from_its_own_branch(world):
     world.repo.close(world.repo.open_pull(finding.signal.branch, login="otto")["number"])
 
     assert world.publish(finding) == ["open"]
+
+
+def test_a_member_whose_membership_is_private_is_no_outsider(world):
+    finding = world.finding(FIXES[0])
+    world.repo.open_pull(finding.signal.branch, login="wen").update(author_association="NONE", state="closed")
+
+    assert world.publish(finding) == ["rejected"]
 
 
 def test_a_branch_that_a_person_made_is_kept_and_the_other_signals_go_ahead(world):

@@ -1,5 +1,7 @@
 """What happens to open and waiting findings when the base moves."""
 
+import re
+
 import pytest
 
 from tests.github.world import FIXES, REMINDERS, SETTINGS, SKILL, SOURCE, example
@@ -60,6 +62,37 @@ def test_one_whose_section_has_moved_is_rebuilt(world):
 
     world.repo.merge(1)
     assert world.repo.read(SKILL) == moved.replace("sitegen serve", "sitegen preview")
+
+
+@pytest.mark.parametrize("title", [None, "Remind of rule 8, in my words"])
+def test_a_rebuilt_one_gives_the_rules_new_number_and_line(world, two_lapses, title):
+    pull = two_lapses[1]
+    pull["title"] = title or pull["title"]
+    line = int(re.search(r"SKILL.md:(\d+)", pull["body"])[1])
+    world.repo.merge(1)
+    world.repo.commit({SKILL: world.repo.read(SKILL).replace("## Publish\n", "## Publish\n\nBe calm.\n")})
+
+    world.push()
+
+    subject = world.repo.git("log", "-1", "--format=%s", pull["head"]["sha"])
+    assert "rule 9 [" in subject
+    assert pull["title"] == (title or subject)
+    assert "`publish-docs`, rule 9." in pull["body"]
+    assert f"SKILL.md:{line + 2}`" in pull["body"]
+
+
+def test_the_issue_of_a_waiting_finding_is_told_when_it_opens(world):
+    world.repo.commit({SETTINGS: "max-open = 1"})
+    world.report(example("lapse"))
+    issue = world.report(example("defect"))
+    assert "waiting" in world.said(issue)
+    world.repo.close(2)
+
+    world.closed(world.repo.issues[2])
+
+    assert "waiting" not in world.said(issue)
+    assert world.pulls[0]["html_url"] in world.said(issue)
+    assert "unrecognized arguments" in world.said(issue)
 
 
 def test_a_lapse_outlives_the_command_that_its_slip_named(world):

@@ -10,15 +10,16 @@ from skillmend.config import Settings
 from skillmend.evolve import evolve
 from skillmend.findings import Findings
 from skillmend.github.ledger import Origin
-from skillmend.github.publish import publish
-from skillmend.github.store import Store
+from skillmend.github.ledger_store import Store
+from skillmend.github.payloads import Repository
+from skillmend.github.publish import Audience, publish
 from skillmend.github.survey import Target
 from skillmend.github.tip import Tip
 from skillmend.judge.builtin import BuiltinJudge
 from skillmend.mend import decide
 from skillmend.signal import Evidence
 from skillmend.skill.catalog import Catalog
-from tests.github.fake import BOT
+from tests.github.fake import TOKEN
 from tests.support import tree_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -130,12 +131,14 @@ class World:
     def publish(self, *findings, issue=1, **settings):
         """Publishes without the action, which is quicker and can run in a thread. Gives the states."""
         client = self.github.client()
-        client.learn(self.repo.json)
+        client.learn(Repository(default_branch="main"))
         target = Target(client, Settings(**settings), Tip(client, None, None), None)
         origin = Origin(
             f"issue {issue}", f"#{issue}", len({run for one in findings for run in one.signal.runs})
         )
-        return [one.state for one in publish(target, Findings(findings=findings), origin).published]
+        return [
+            one.state for one in publish(target, Findings(findings=findings), origin, Audience()).published
+        ]
 
     def judge_with(self, change):
         """Makes the built-in judge pass each signal through `change`."""
@@ -155,7 +158,8 @@ class World:
 
     def said(self, issue):
         """The bot's one comment."""
-        (comment,) = (one for one in self.home.comments_on(issue["number"]) if one["user"]["login"] == BOT)
+        bot = self.github.tokens[TOKEN]
+        (comment,) = (one for one in self.home.comments_on(issue["number"]) if one["user"]["login"] == bot)
         return comment["body"]
 
     @property

@@ -47,7 +47,7 @@ def command(skill: str | None, as_json: bool) -> None:
 
 def _ask_github(entries: dict[str, Entry]) -> list[str]:
     from skillmend.github.client import connect
-    from skillmend.github.outcomes import add_outcomes
+    from skillmend.github.remote_history import add_outcomes
 
     try:
         add_outcomes(connect(), entries)

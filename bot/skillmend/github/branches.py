@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from skillmend.github.client import Client, Refused, explained
-from skillmend.github.refs import write_commit, write_tree
+from skillmend.github.git_data import read_commit, write_commit, write_tree
 from skillmend.github.tip import Tip
 from skillmend.signal import Signal, stored_signal
 from skillmend.tree import Change
@@ -46,12 +46,14 @@ def build(client: Client, tip: Tip, signal: Signal, change: Change) -> str:
 
 def inspect(client: Client, sha: str, signal_id: str) -> Built | None:
     """None once a person has added to, amended or rebased it: each gives a tree other than the sealed one."""
-    with explained("read the branch's commit", "contents: read"):
-        commit = client.git("GET", f"commits/{sha}")
-    seal = re.search(rf"^{_SEAL}: (\w+) (\w+) (\w+)$", commit["message"], re.MULTILINE)
-    if not seal or seal[1] != commit["tree"]["sha"] or len(commit["parents"]) != 1:
+    try:
+        commit = read_commit(client, sha)
+    except Refused:
         return None
-    signal = stored_signal(commit["message"])
+    seal = re.search(rf"^{_SEAL}: (\w+) (\w+) (\w+)$", commit.message, re.MULTILINE)
+    if not seal or seal[1] != commit.tree.sha or len(commit.parents) > 1:
+        return None
+    signal = stored_signal(commit.message)
     return Built(signal, seal[2], seal[3]) if signal and signal.id == signal_id else None
 
 
@@ -59,10 +61,10 @@ def queued_pulls(client: Client) -> set[int]:
     """REST shows a merge queue only through its branches. GitHub also refuses to move a queued branch."""
     try:
         with explained("look at the merge queue", "contents: read"):
-            refs = client.git("GET", "matching-refs/heads/gh-readonly-queue/")
+            refs = [one.ref for one in client.repo.get_git_matching_refs("heads/gh-readonly-queue/")]
     except Refused:
         return set()
-    return {int(found[1]) for ref in refs if (found := re.search(r"/pr-(\d+)-\w+$", ref["ref"]))}
+    return {int(found[1]) for ref in refs if (found := re.search(r"/pr-(\d+)-\w+$", ref))}
 
 
 def _base(change: Change) -> str:

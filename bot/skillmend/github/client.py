@@ -1,22 +1,23 @@
 """A connection to one repository, and what each way of failing means to the user."""
 
+import itertools
 import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal, TypeVar
 from urllib.parse import quote, urlsplit
 
+import msgspec
 import requests
 from github import Auth, Github, GithubException, GithubRetry, RateLimitExceededException
-from github.NamedUser import NamedUser
-from github.Organization import Organization
 
 from skillmend.errors import SkillmendError
+from skillmend.github.payloads import Repository, User
 from skillmend.text import clip, collapse
 
 PUBLIC_API = "https://api.github.com"
@@ -24,7 +25,10 @@ PAGE = 100
 TIMEOUT_SECONDS = 30
 _LONGEST_WAIT_SECONDS = 120
 _TRY_AGAIN = "Run it again: a second run finishes the work and repeats none of it."
+_ROLES = ("none", "read", "triage", "write", "maintain", "admin")
 _REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?([^:/]+)(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+
+_Shape = TypeVar("_Shape")
 
 
 class ApiError(SkillmendError):
@@ -34,7 +38,7 @@ class ApiError(SkillmendError):
 class Refused(ApiError):
     """It answered no, so nothing was written, and asking again would not help."""
 
-    def __init__(self, cause: str, remedy: str, status: int, answer: str) -> None:
+    def __init__(self, cause: str, remedy: str, status: int, answer: str = "") -> None:
         super().__init__(cause, remedy)
         self.status = status
         self._answer = answer
@@ -74,34 +78,68 @@ class Client:
             seconds_between_writes=None,
         )
         self.repo = self.github.get_repo(name)
-        self._described: Mapping[str, Any] = {}
+        self._described = Repository()
+        self._roles: dict[str, set[object]] = {}
 
-    def learn(self, repository: Mapping[str, Any]) -> None:
+    def learn(self, repository: Repository) -> None:
         """Take an event's description of this repository, which saves asking for it."""
         self._described = repository
 
     @property
     def default_branch(self) -> str:
-        return str(self._fact("default_branch"))
+        return self._described.default_branch or self._repository.default_branch
 
     @property
     def is_private(self) -> bool:
-        return bool(self._fact("private"))
+        private = self._described.private
+        return bool(self._repository.private) if private is None else private
 
-    def is_own(self, author: NamedUser | Organization | None) -> bool:
+    def is_own(self, author: User | None) -> bool:
         """Whether this bot wrote it. An installation token cannot ask its own name, so any App passes."""
-        return author is not None and (author.login.endswith("[bot]") or author.login == self._login)
+        if author is None:
+            return False
+        if author.is_app:
+            return True
+        # With no name to compare, a maintainer passes too: an earlier run may have had that person's token.
+        return author.login == self._login if self._login else self.has_role(author.login, "write")
 
-    def git(self, verb: str, path: str, **body: Any) -> Any:
-        """One request for git data. PyGithub's wrappers for these cost a request for each object named."""
-        url = f"{self.repo.url}/git/{quote(path)}"
-        return self.github.requester.requestJsonAndCheck(verb, url, input=body or None)[1]
+    def has_role(self, login: str, least: Literal["triage", "write"]) -> bool:
+        if login not in self._roles:
+            self._roles[login] = self._roles_of(login)
+        return not self._roles[login].isdisjoint(_ROLES[_ROLES.index(least) :])
 
-    def _fact(self, name: str) -> Any:
-        if name in self._described:
-            return self._described[name]
+    def call(self, verb: str, path: str, shape: type[_Shape], /, **fields: Any) -> _Shape:
+        """One request under the repository, for where PyGithub's own wrapper would make more."""
+        where = "parameters" if verb == "GET" else "input"
+        return msgspec.convert(self._request(verb, path, **{where: fields or None})[1], shape)
+
+    def pages(self, path: str, shape: type[_Shape], /, **query: str) -> Iterator[_Shape]:
+        """The items of a list. A page is asked for only when it is reached."""
+        for page in itertools.count(1):
+            headers, items = self._request("GET", path, parameters={**query, "per_page": PAGE, "page": page})
+            yield from (msgspec.convert(item, shape) for item in msgspec.convert(items, list[object]))
+            if 'rel="next"' not in headers.get("link", ""):
+                return
+
+    def _request(self, verb: str, path: str, **options: Any) -> tuple[dict[str, Any], Any]:
+        url = f"{self.repo.url}/{path}".removesuffix("/")
+        return self.github.requester.requestJsonAndCheck(verb, url, **options)
+
+    def _roles_of(self, login: str) -> set[object]:
+        try:
+            with explained(f"look up the rights of {login}", "metadata: read"):
+                answer = self.call("GET", f"collaborators/{quote(login)}/permission", dict[str, object])
+        except Refused as refusal:
+            if refusal.status == HTTPStatus.NOT_FOUND:
+                return set()
+            raise
+        # `permission` reports triage as read, and `role_name` may be a custom role, so both count.
+        return {answer.get("role_name"), answer.get("permission")}
+
+    @cached_property
+    def _repository(self) -> Repository:
         with explained(f"read the repository {self.name}", "contents: read"):
-            return getattr(self.repo, name)
+            return self.call("GET", "", Repository)
 
     @cached_property
     def _login(self) -> str | None:
@@ -137,7 +175,7 @@ def explained(doing: str, permission: str) -> Iterator[None]:
         yield
     except GithubException as error:
         raise _explain(error, f"Could not {doing}", permission) from error
-    except (requests.RequestException, json.JSONDecodeError) as error:
+    except (requests.RequestException, json.JSONDecodeError, msgspec.ValidationError) as error:
         cause = f"Could not {doing}: GitHub gave no usable answer ({type(error).__name__})."
         raise ApiError(cause, _TRY_AGAIN) from error
 
@@ -150,7 +188,7 @@ def _explain(error: GithubException, failure: str, permission: str) -> ApiError:
         or "retry-after" in {header.lower() for header in error.headers or {}}
     ):
         return ApiError(f"{failure}: GitHub's rate limit is used up.", f"Wait for it to reset. {_TRY_AGAIN}")
-    if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+    if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR and error.status != HTTPStatus.NOT_IMPLEMENTED:
         return ApiError(f"{failure}: GitHub failed with HTTP {error.status}.", _TRY_AGAIN)
     if "not permitted to create or approve pull requests" in answer:
         remedy = (

@@ -1,31 +1,32 @@
 """Carries out a planned step. Each can stop at any request, and the next run takes it up from there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from skillmend.errors import SkillmendError
 from skillmend.gate import is_large
-from skillmend.github import body
+from skillmend.github import pull_body
 from skillmend.github.branches import build, inspect
 from skillmend.github.client import Refused
+from skillmend.github.git_data import create_ref, delete_ref, move_ref, read_ref
 from skillmend.github.issues import keep_comment
 from skillmend.github.ledger import Outcome
 from skillmend.github.markdown import with_sections
 from skillmend.github.plan import Step
 from skillmend.github.pulls import WITHDRAWN, Pull, Pulls
-from skillmend.github.refs import create_ref, delete_ref, move_ref, read_ref
 from skillmend.github.survey import Target, Task
 from skillmend.tree import Change
 
 
 class Executor:
-    def __init__(self, target: Target, pulls: Pulls) -> None:
+    def __init__(self, target: Target, pulls: Pulls, on_open: Callable[[Step, Outcome], None]) -> None:
         self.warnings: list[str] = []
         """What the token was not allowed to do, where the pull request is worth having without it."""
         self._client = target.client
         self._settings = target.settings
         self._tip = target.tip
         self._pulls = pulls
+        self._on_open = on_open
 
     def run(self, task: Task) -> Outcome | None:
         """What has become of the signal's pull request."""
@@ -39,9 +40,9 @@ class Executor:
         if step.action == "rebuild" and change:
             self._rebuild(step, change, pull)
         elif task.built and change and task.built.makes(change):
-            self._finish(pull, self._body(step, change), pull.head, is_new=False)
+            self._finish(step, change, pull, is_new=False)
         else:
-            self._pulls.describe(pull, with_sections(pull.body, body.sightings(step)))
+            self._pulls.describe(pull, with_sections(pull.body, pull_body.sightings(step)))
         return pull.outcome
 
     def _create(self, step: Step, change: Change, earlier: Pull | None) -> Outcome:
@@ -56,12 +57,12 @@ class Executor:
                 delete_ref(self._client, ref)
             raise
         pull = pull or self._pulls.latest(signal)
-        if not pull or pull.outcome.state != "open":
+        if not pull or not pull.is_open:
             raise SkillmendError(
                 f"Someone else has opened a pull request from the branch {signal.branch}.",
                 "Close that one; skillmend then opens its own.",
             )
-        self._finish(pull, text, head, is_new=head == made)
+        self._finish(step, change, pull._replace(head=head), is_new=head == made)
         return pull.outcome
 
     def _take_over(self, step: Step, change: Change, made: str, earlier: Pull | None) -> str:
@@ -85,12 +86,12 @@ class Executor:
     def _rebuild(self, step: Step, change: Change, pull: Pull) -> None:
         made = build(self._client, self._tip, step.finding.signal, change)
         if self._is_untouched(pull) and move_ref(self._client, f"heads/{pull.branch}", made, force=True):
-            self._finish(pull, self._body(step, change), made, is_new=True)
+            self._finish(step, change, pull._replace(head=made), is_new=True)
 
     def _withdraw(self, step: Step, pull: Pull) -> Outcome | None:
-        if not self._pulls.is_open(pull) or not self._is_untouched(pull):
+        if not self._pulls.is_still_open(pull) or not self._is_untouched(pull):
             return pull.outcome
-        keep_comment(self._client, pull.number, body.withdrawal(step.finding))
+        keep_comment(self._client, pull.number, pull_body.withdrawal(step.finding))
         # Marked before it is closed, so that it is never taken for one that a person rejected.
         self._pulls.describe(pull, f"{_unmarked(pull)}\n{WITHDRAWN}")
         with suppress(Refused):  # A ruleset may forbid it, and a branch left behind does no harm.
@@ -98,12 +99,17 @@ class Executor:
         self._pulls.close(pull)
         return step.record.pull
 
-    def _finish(self, pull: Pull, text: str, head: str, *, is_new: bool) -> None:
-        with self._optional():
-            self._pulls.pass_lint(head, is_new=is_new)
-        with self._optional():
-            self._pulls.label(pull)
-        self._pulls.describe(pull, with_sections(_unmarked(pull), text))
+    def _finish(self, step: Step, change: Change, pull: Pull, *, is_new: bool) -> None:
+        if is_new or not self._pulls.has_status(pull.head):
+            with self._optional():
+                self._pulls.pass_lint(pull.head)
+        if not pull.is_labelled:
+            # The label comes after, so a run that dies in between leaves a sign that this is still to do.
+            self._on_open(step, pull.outcome)
+            with self._optional():
+                self._pulls.label(pull)
+        body = with_sections(_unmarked(pull), self._body(step, change))
+        self._pulls.describe(pull, body, step.record.signal)
 
     @contextmanager
     def _optional(self) -> Iterator[None]:
@@ -117,7 +123,7 @@ class Executor:
         return read_ref(self._client, f"heads/{pull.branch}") == pull.head
 
     def _body(self, step: Step, change: Change) -> str:
-        return body.describe(step, change, self._unscored(step, change))
+        return pull_body.describe(step, change, self._unscored(step, change))
 
     def _unscored(self, step: Step, change: Change) -> str | None:
         """Why the edit needs a score that nothing is set up to give."""

@@ -3,15 +3,14 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
-from functools import cache
 from typing import Any, NamedTuple
 
 from skillmend.errors import SkillmendError
 from skillmend.github.attachments import MAX_BYTES, Link, Site, Unavailable, download
-from skillmend.github.client import Client, explained
-from skillmend.github.issue_text import IssueText, holds_log, plain_texts, shows_command, split
-from skillmend.github.issues import COMMENT_MARKER, has_role
+from skillmend.github.client import Client
+from skillmend.github.issue_parser import IssueText, holds_log, plain_texts, shows_command, split
+from skillmend.github.issues import COMMENT_MARKER, comments_on
+from skillmend.github.payloads import Event, event_of
 from skillmend.github.triggers import COMMAND, TRIGGER_LABELS
 from skillmend.run.load import Source
 from skillmend.run.model import Outcome
@@ -24,9 +23,6 @@ FORM_OUTCOMES: dict[str, Outcome] = {
     "The run succeeded, with a detour": "success",
 }
 _SKILL_NAME = re.compile(r"[\w.:/-]+")
-_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
-
-Event = Mapping[str, Any]
 
 
 class Intake(NamedTuple):
@@ -38,14 +34,15 @@ class Intake(NamedTuple):
     """What was left unread, and why."""
 
 
-def gather(client: Client, event: Event, *, attachment_token: str | None) -> Intake:
+def gather(client: Client, payload: Mapping[str, Any], *, attachment_token: str | None) -> Intake:
     """Read an `issues: labeled` event whose sender has been authorised.
 
     The body comes from the event, which holds it as it was when the label was set.
     """
-    issue = event["issue"]
+    event = event_of(payload)
+    issue = event.issue
     notes: list[str] = []
-    body = split(issue.get("body") or "", "the issue")
+    body = split(issue.body or "", f"issue {issue.number}")
     texts = [body, *_comments(client, event, notes)]
 
     site = Site(_web_urls(client, event), client.api_url, client.name)
@@ -54,12 +51,12 @@ def gather(client: Client, event: Event, *, attachment_token: str | None) -> Int
         dict.fromkeys(link for link in map(site.link, urls) if link and link.name not in SKILL_FILES)
     )
     # An attachment's URL names no repository, so the token could bring a private file into public view.
-    if event.get("repository", {}).get("private") is False:
+    if event.repository.private is False:
         attachment_token = None
     downloaded, failures = _download(links, client.token, attachment_token, notes)
 
     sources = [log for text in texts for log in text.logs] + downloaded
-    report = "\n\n".join(filter(None, [issue.get("title"), *(text.prose for text in texts)]))
+    report = "\n\n".join(filter(None, [issue.title, *(text.prose for text in texts)]))
     if failures and not sources and not shows_command(report):
         raise failures[0]
     notes += map(str, failures)
@@ -73,22 +70,18 @@ def gather(client: Client, event: Event, *, attachment_token: str | None) -> Int
 
 def _comments(client: Client, event: Event, notes: list[str]) -> Iterator[IssueText]:
     """Those of maintainers, and those of the author that stood as they are when the label was set."""
-    issue = event["issue"]
-    author, sender = (person.get("login") for person in (issue.get("user", {}), event.get("sender", {})))
-    labelled_at = datetime.fromisoformat(issue["updated_at"]) if issue.get("updated_at") else None
-    is_maintainer = cache(lambda login: login == sender or has_role(client, login, "triage"))
-    with explained("read the issue's comments", "issues: read"):
-        comments = list(client.repo.get_issue(issue["number"]).get_comments())
-    for comment in comments:
-        markdown, login = comment.body or "", comment.user.login if comment.user else None
-        if not login or login.endswith("[bot]") or markdown.lstrip().startswith((COMMENT_MARKER, COMMAND)):
+    author, sender, labelled_at = event.issue.login, event.sender.login, event.issue.updated_at
+    for comment in comments_on(client, event.issue.number):
+        markdown, login = comment.body or "", comment.login
+        if not comment.user or comment.user.is_app or markdown.lstrip().startswith((COMMENT_MARKER, COMMAND)):
             continue
         text = split(markdown, f"comment {comment.id}")
         offers_run = bool(text.logs or text.urls or text.has_paste)
-        was_vouched_for = login == author and labelled_at and comment.updated_at <= labelled_at
+        written_at = comment.updated_at
+        was_vouched_for = login == author and labelled_at and written_at and written_at <= labelled_at
         # Each look-up is a request, so mere talk from outsiders gets none.
-        is_worth_asking = offers_run or login == sender or comment.author_association in _INSIDERS
-        if was_vouched_for or (is_worth_asking and is_maintainer(login)):
+        is_worth_asking = offers_run or comment.is_by_insider
+        if was_vouched_for or login == sender or (is_worth_asking and client.has_role(login, "triage")):
             yield text
         elif offers_run:
             why = (
@@ -126,7 +119,7 @@ def _download(
 def _web_urls(client: Client, event: Event) -> set[str]:
     """Where the runner and the event say that GitHub's pages are, else beside its API."""
     by_runner = os.environ.get("GITHUB_SERVER_URL", "").rstrip("/")
-    by_event = event.get("repository", {}).get("html_url", "").rsplit("/", 2)[0]
+    by_event = event.repository.html_url.rsplit("/", 2)[0]
     by_api = client.api_url.removesuffix("/api/v3").replace("://api.", "://")
     return {by_runner, by_event} - {""} or {by_api}
 
@@ -137,6 +130,6 @@ def _skills(body: IssueText) -> tuple[str, ...]:
 
 
 def _outcome(event: Event, body: IssueText) -> Outcome | None:
-    label = event.get("label", {}).get("name", "").lower()
+    label = event.label.name.lower()
     by_label = (outcome for outcome, name in TRIGGER_LABELS.items() if name == label)
     return next(by_label, FORM_OUTCOMES.get(body.fields.get("Outcome", "")))

@@ -15,12 +15,13 @@ from skillmend.errors import SkillmendError
 from skillmend.evolve import evolve
 from skillmend.findings import Findings
 from skillmend.github.client import Client, connect
-from skillmend.github.comment import Narrator
 from skillmend.github.intake import gather
-from skillmend.github.issues import has_role, keep_comment, keep_digest, react
-from skillmend.github.ledger import Origin
+from skillmend.github.issues import amend_comment, keep_comment, keep_digest, react
+from skillmend.github.ledger import Origin, Sighting
 from skillmend.github.markdown import paragraphs, prose, restored, section
-from skillmend.github.publish import Publication, fingerprint, publish, upkeep
+from skillmend.github.narrator import Narrator
+from skillmend.github.payloads import event_of
+from skillmend.github.publish import Audience, Publication, Published, fingerprint, publish, upkeep
 from skillmend.github.survey import Target
 from skillmend.github.tip import Tip
 from skillmend.github.triggers import COMMAND, Batch, Command, Ignored, Job, Report, Upkeep, action_input
@@ -50,7 +51,9 @@ class Jobs:
         self._event = event
         self._progress = progress
         self._home = connect(token=os.environ.get("GITHUB_TOKEN"))
-        self._home.learn(event.get("repository") or {})
+        # A batch may come with any event, so nothing else of it is taken for granted.
+        self._repository = event_of({"repository": event.get("repository")}).repository
+        self._home.learn(self._repository)
         self._skills_name = action_input("SKILLS_REPOSITORY") or self._home.name
         self._is_elsewhere = self._skills_name.lower() != self._home.name.lower()
 
@@ -67,7 +70,7 @@ class Jobs:
         return done._replace(is_discreet=self._is_discreet) if isinstance(done, Done) else done
 
     def _report(self, trigger: Report) -> Done | Ignored:
-        if not has_role(self._home, trigger.sender, "triage"):
+        if not self._home.has_role(trigger.sender, "triage"):
             return Ignored(f"{trigger.sender} set the label, but lacks triage rights")
         with self._answering(trigger.issue, "findings", "relabel"):
             intake = gather(self._home, self._event, attachment_token=action_input("ATTACHMENT_TOKEN"))
@@ -80,15 +83,18 @@ class Jobs:
             )
             findings = self._reflect(runs)
             findings = replace(findings, notes=(*intake.notes, *findings.notes))
-            publication = self._publish(
-                findings, self._origin(trigger.issue, self._issue(trigger.issue), findings)
-            )
-        summary = self._narrator(findings).findings(findings, publication)
-        keep_comment(self._home, trigger.issue, section("findings", summary))
-        return Done(findings, publication, summary)
+            narrator = self._narrator(findings)
+
+            def announce(publication: Publication) -> None:
+                text = narrator.findings(findings, publication)
+                keep_comment(self._home, trigger.issue, section("findings", text))
+
+            origin = self._origin(trigger.issue, self._issue(trigger.issue), findings)
+            publication = self._publish(findings, origin, Audience(announce, self._follow_up))
+        return Done(findings, publication, narrator.findings(findings, publication))
 
     def _command(self, trigger: Command) -> Done | Ignored:
-        if not has_role(self._home, trigger.sender, "write"):
+        if not self._home.has_role(trigger.sender, "write"):
             return Ignored(f"{trigger.sender} gave the command, but lacks write rights")
         try:
             with self._answering(trigger.issue, "request", None):
@@ -123,13 +129,15 @@ class Jobs:
             title, text = say(narrator.language, "digest-title"), narrator.digest(findings, publication)
             keep_digest(self._home, title, text, needs_attention=news or bool(findings.errors))
 
-        publication = self._publish(findings, origin, announce)
+        publication = self._publish(findings, origin, Audience(announce, self._follow_up))
         return Done(findings, publication, narrator.digest(findings, publication))
 
     def _upkeep(self, trigger: Upkeep) -> Done:
         # When a pull request closes, the checkout is that pull request's, and so are its settings.
         target = self._target._replace(settings=settings_of(self._target.tip))
-        publication = upkeep(target._replace(checkout=None), trigger.closed)
+        publication = upkeep(
+            target._replace(checkout=None), trigger.closed, Audience(follow_up=self._follow_up)
+        )
         findings = Findings(findings=tuple(one.finding for one in publication.published))
         return Done(findings, publication, self._narrator(findings).findings(findings, publication))
 
@@ -151,7 +159,7 @@ class Jobs:
         origin = self._origin(
             [trigger.issue, trigger.comment, trigger.text], self._issue(trigger.issue), findings
         )
-        publication = self._publish(findings, origin)
+        publication = self._publish(findings, origin, Audience(follow_up=self._follow_up))
         narrator, (published,) = self._narrator(findings), publication.published
         if published.state == "held":
             return Done(findings, publication, narrator.refusal(published.detail), refused=True)
@@ -164,12 +172,18 @@ class Jobs:
         judge = choose_judge(model, command, action_input("BASE_URL"))
         return reflect(runs, self._catalog, judge, settings, progress=self._progress)
 
-    def _publish(
-        self, findings: Findings, origin: Origin, announce: Callable[[Publication], None] | None = None
-    ) -> Publication:
+    def _publish(self, findings: Findings, origin: Origin, audience: Audience) -> Publication:
         withhold = self._is_elsewhere and self._home.is_private and not self._skills.is_private
         origin = replace(origin, link="") if withhold else origin
-        return publish(self._target, findings, origin, withhold=withhold, announce=announce)
+        return publish(self._target, findings, origin, audience, withhold=withhold)
+
+    def _follow_up(self, opened: Published, sightings: Iterable[Sighting]) -> None:
+        """Tell the issues in which it was held or waiting."""
+        narrator = self._narrator(Findings(findings=(opened.finding,)))
+        for link in dict.fromkeys(one.link for one in sightings):
+            number = link.rpartition("#")[2]
+            if number.isdecimal() and link == self._issue(int(number)):
+                amend_comment(self._home, int(number), opened.signal.id, narrator.standing(opened))
 
     def _origin(self, identity: object, link: str, findings: Findings) -> Origin:
         return Origin(fingerprint([self._home.name.lower(), identity]), link, findings.runs)
@@ -205,9 +219,12 @@ class Jobs:
 
     @cached_property
     def _skills(self) -> Client:
-        client = connect(self._skills_name, action_input("SKILLS_TOKEN") or self._home.token)
+        token = action_input("SKILLS_TOKEN")
+        if not token and not self._is_elsewhere:
+            return self._home
+        client = connect(self._skills_name, token or self._home.token)
         if not self._is_elsewhere:
-            client.learn(self._event.get("repository") or {})
+            client.learn(self._repository)
         return client
 
     @cached_property

@@ -67,6 +67,10 @@ class Record(msgspec.Struct, frozen=True):
         return max(sum(by_origin.values()), len(self.signal.runs))
 
     @property
+    def links(self) -> list[str]:
+        return list(dict.fromkeys(one.link for one in self.sightings if one.link))
+
+    @property
     def is_merged(self) -> bool:
         return self.pull is not None and self.pull.state == "merged"
 
@@ -93,7 +97,7 @@ class Record(msgspec.Struct, frozen=True):
         fresh = tuple(run for run in dict.fromkeys(new.runs) if run not in old.runs)
         is_news = bool(fresh) or not self.is_from(origin)
         if not new.runs:
-            signal = replace(new, evidence=old.evidence) if is_news else old
+            signal = replace(new, evidence=old.evidence, run_name=old.run_name) if is_news else old
         else:
             signal = old if keep_edit or self.is_requested else new.joined(old)
         sightings, runs = self.sightings, old.runs + fresh
@@ -135,6 +139,14 @@ class Ledger(msgspec.Struct, frozen=True):
     """By signal id, oldest first."""
     batches: dict[str, dict[str, int]] = {}
     """The runs judged, by batch and then by shard."""
+
+    @property
+    def adds_to_pulls(self) -> bool:
+        """Whether it knows something that the pull requests and their commits do not."""
+        return bool(self.batches) or any(
+            (one.stage in ("held", "waiting") and not one.pull) or len(one.links) > 1
+            for one in self.records.values()
+        )
 
     def with_records(self, changed: Iterable[Record]) -> "Ledger":
         records = self.records | {record.signal.id: record for record in changed}

@@ -88,6 +88,12 @@ def with_sections(text: str, new: str) -> str:
     return text
 
 
+def with_section(text: str, name: str, content: str) -> str:
+    """Rewrite a section at any depth. A text that lacks it stays as it is."""
+    pattern = rf"^<!-- skillmend:{name} -->.*?^<!-- /skillmend:{name} -->"
+    return re.sub(pattern, lambda _: section(name, content), text, flags=re.MULTILINE | re.DOTALL)
+
+
 def _plain(text: str) -> str:
     if _LINKED.search(restored(text)):
         bare = text.rstrip(".,;:")

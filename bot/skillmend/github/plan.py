@@ -20,9 +20,9 @@ class Step(NamedTuple):
     finding: Finding
 
 
-def plan(record: Record, finding: Finding, branch: Branch | None, *, has_room: bool) -> Step:
-    """`finding` is the record's signal, decided on the skill as it is now."""
-    action, stage = _for_open(finding, branch) if branch else _for_closed(record, finding, has_room)
+def plan(record: Record, finding: Finding, branch: Branch | None) -> Step:
+    """`finding` is the record's signal, decided on the skill as it is now. The cap is the caller's."""
+    action, stage = _for_open(finding, branch) if branch else _for_closed(record, finding)
     # A proposal is not taken back because the runs that released it have aged out of the ledger.
     signal = replace(record.signal, may_be_random=False) if stage == "open" else record.signal
     pull = replace(record.pull, state="withdrawn") if record.pull and action == "withdraw" else record.pull
@@ -47,7 +47,7 @@ def _for_open(finding: Finding, branch: Branch) -> tuple[Action, Stage]:
     return "rebuild" if branch == "stale" else "join", "open"
 
 
-def _for_closed(record: Record, finding: Finding, has_room: bool) -> tuple[Action, Stage]:
+def _for_closed(record: Record, finding: Finding) -> tuple[Action, Stage]:
     state = record.pull.state if record.pull else None
     if state == "rejected" and not record.is_requested:
         return "skip", "rejected"
@@ -60,6 +60,4 @@ def _for_closed(record: Record, finding: Finding, has_room: bool) -> tuple[Actio
             return "skip", "merged" if isinstance(record.signal.edit, Add | Insert) else "reverted"
         if not record.came_back:
             return "skip", "merged"
-    if not finding.change:
-        return "skip", "held"
-    return ("create", "open") if has_room else ("skip", "waiting")
+    return ("create", "open") if finding.change else ("skip", "held")

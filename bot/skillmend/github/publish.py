@@ -15,8 +15,9 @@ from skillmend.findings import Finding, Findings
 from skillmend.git import Git
 from skillmend.github.client import ApiError, Client, Refused
 from skillmend.github.execute import Executor
-from skillmend.github.ledger import Origin, Outcome
-from skillmend.github.store import Store
+from skillmend.github.ledger import Origin, Outcome, Sighting
+from skillmend.github.ledger_store import Store
+from skillmend.github.plan import Step
 from skillmend.github.survey import Survey, Target, Task
 from skillmend.github.tip import Tip
 from skillmend.github.wording import say
@@ -55,27 +56,28 @@ class Publication(NamedTuple):
     """Judged, by every job of the batch so far."""
 
 
+class Audience(NamedTuple):
+    """Whom a run tells what it has done."""
+
+    announce: Callable[[Publication], None] = lambda _: None
+    """Called again if a concurrent run may have changed what there is to say."""
+    follow_up: Callable[[Published, Iterable[Sighting]], None] = lambda *_: None
+    """A pull request has opened, for a finding that these reports showed."""
+
+
 def publish_findings(client: Client, findings: Findings, settings: Settings) -> list[Published]:
     """For a terminal, where there is no issue to name."""
     origin = Origin(fingerprint([one.signal for one in findings.findings]), runs=findings.runs)
     git = Git.discover(Path.cwd())
     tip = Tip(client, git, git.work_tree() if git else None)
-    publication = publish(Target(client, settings, tip, None), findings, origin)
+    publication = publish(Target(client, settings, tip, None), findings, origin, Audience())
     return [one._replace(warning=" ".join(publication.warnings)) for one in publication.published]
 
 
 def publish(
-    target: Target,
-    findings: Findings,
-    origin: Origin,
-    *,
-    withhold: bool = False,
-    announce: Callable[[Publication], None] | None = None,
+    target: Target, findings: Findings, origin: Origin, audience: Audience, *, withhold: bool = False
 ) -> Publication:
-    """With `withhold`, nothing of the runs but the edits reaches the target.
-
-    `announce` writes something that concurrent runs share, and is called again if they have changed it.
-    """
+    """With `withhold`, nothing of the runs but the edits reaches the target."""
     # A request that was refused must not displace an edit that stands, and a doubtful edit stays private.
     apart = [
         one
@@ -85,23 +87,23 @@ def publish(
     own = {one.signal.id: one for one in findings.findings if one not in apart}
     shared = [_withheld(one) if withhold else one for one in own.values()]
     held = tuple(Published(one, "held", judged=origin.runs) for one in apart)
-    if not shared and not origin.shard:
-        return Publication(held, runs=origin.runs)
 
-    def conclude(publication: Publication, survey: Survey) -> Publication:
+    def conclude(publication: Publication) -> Publication:
         published = (_with_own_evidence(one, own.get(one.signal.id)) for one in publication.published)
-        runs = survey.ledger.counting(origin)[1].runs
-        publication = Publication((*published, *held), publication.warnings, runs)
-        if announce:
-            announce(publication)
+        publication = publication._replace(published=(*published, *held))
+        audience.announce(publication)
         return publication
 
-    return _reconcile(target, lambda survey: survey.sighted(shared, origin), conclude, announce is not None)
+    if not shared and not origin.shard:
+        return conclude(Publication(runs=origin.runs))
+    return _reconcile(target, lambda survey: survey.sighted(shared, origin), origin, audience, conclude)
 
 
-def upkeep(target: Target, closed: str | None = None) -> Publication:
+def upkeep(target: Target, closed: str | None, audience: Audience) -> Publication:
     """Rebuild or withdraw what the base has overtaken, and let waiting findings in."""
-    return _reconcile(target, lambda survey: survey.unfinished(closed), lambda done, _: done, False)
+    return _reconcile(
+        target, lambda survey: survey.unfinished(closed), Origin(""), audience, lambda done: done
+    )
 
 
 def fingerprint(value: object) -> str:
@@ -112,9 +114,14 @@ def fingerprint(value: object) -> str:
 def _reconcile(
     target: Target,
     choose: Callable[[Survey], list[Task]],
-    conclude: Callable[[Publication, Survey], Publication],
-    is_shared: bool,
+    origin: Origin,
+    audience: Audience,
+    conclude: Callable[[Publication], Publication],
 ) -> Publication:
+    def on_open(step: Step, pull: Outcome) -> None:
+        earlier = (one for one in step.record.sightings if one.origin != origin.key)
+        audience.follow_up(_published(step, pull), earlier)
+
     publication = None
     for _ in range(_ROUNDS):
         store = Store(target.client)
@@ -122,21 +129,23 @@ def _reconcile(
         tasks = choose(survey)
         if not store.save(survey.ledger):
             continue
-        publication = conclude(_execute(Executor(target, survey.pulls), tasks, store.warning), survey)
-        # What was just written may have covered up a newer run's text.
-        has_written = is_shared or any(task.step.action != "skip" for task in tasks)
-        if not has_written or store.is_current():
+        executor = Executor(target, survey.pulls, on_open)
+        published = _execute(executor, tasks)
+        warnings = tuple(dict.fromkeys(filter(None, [store.warning, *executor.warnings])))
+        publication = conclude(Publication(published, warnings, survey.ledger.counting(origin)[1].runs))
+        # A run that saved meanwhile may have overwritten this one's save, or had its own text covered up.
+        if store.is_current():
             break
     if publication is None:
         raise ApiError("Too many other runs are writing skillmend's ledger.", "Run this one again.")
     return publication
 
 
-def _execute(executor: Executor, tasks: Iterable[Task], warning: str) -> Publication:
+def _execute(executor: Executor, tasks: Iterable[Task]) -> tuple[Published, ...]:
     published, failures = [], []
     for task in tasks:
         try:
-            published.append(_published(task, executor.run(task)))
+            published.append(_published(task.step, executor.run(task)))
         except SkillmendError as error:
             is_of_one_branch = isinstance(error, Refused) and error.status == HTTPStatus.UNPROCESSABLE_ENTITY
             if isinstance(error, ApiError) and not is_of_one_branch:
@@ -144,11 +153,11 @@ def _execute(executor: Executor, tasks: Iterable[Task], warning: str) -> Publica
             failures.append(error)  # The other signals need not wait for this one.
     if failures:
         raise failures[0]
-    return Publication(tuple(published), tuple(dict.fromkeys(filter(None, [warning, *executor.warnings]))))
+    return tuple(published)
 
 
-def _published(task: Task, pull: Outcome | None) -> Published:
-    action, record, finding = task.step
+def _published(step: Step, pull: Outcome | None) -> Published:
+    action, record, finding = step
     state = pull.state if pull and action == "withdraw" else record.stage
     return Published(
         finding, state, None if state in ("held", "waiting") else pull, record.judged, record.came_back
@@ -161,7 +170,7 @@ def _withheld(finding: Finding) -> Finding:
         words = (say(finding.language, f"plain-{part}") for part in ("scenario", "deviation"))
         edit = Remind(edit.quote, *words)
     evidence = tuple(replace(cited, quote="") for cited in signal.evidence)
-    return replace(finding, signal=replace(signal, edit=edit, evidence=evidence, why=""))
+    return replace(finding, signal=replace(signal, edit=edit, evidence=evidence, run_name="", why=""))
 
 
 def _with_own_evidence(published: Published, own: Finding | None) -> Published:
@@ -173,5 +182,6 @@ def _with_own_evidence(published: Published, own: Finding | None) -> Published:
         return published._replace(
             finding=replace(own, signal=replace(own.signal, runs=published.signal.runs))
         )
-    signal = replace(published.signal, evidence=own.signal.evidence, why=own.signal.why)
+    mine = own.signal
+    signal = replace(published.signal, evidence=mine.evidence, run_name=mine.run_name, why=mine.why)
     return published._replace(finding=replace(published.finding, signal=signal))

@@ -140,5 +140,4 @@ class Inspection:
         return {secret["name"] for kind in kinds for secret in self._get(f"actions/{kind}")["secrets"]}
 
     def _get(self, path: str) -> Any:
-        url = f"{self._client.repo.url}/{path}"
-        return self._client.github.requester.requestJsonAndCheck("GET", url, {"per_page": PAGE})[1]
+        return self._client.call("GET", path, object, per_page=PAGE)

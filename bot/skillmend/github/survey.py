@@ -11,14 +11,15 @@ from skillmend.config import Settings
 from skillmend.findings import Finding
 from skillmend.github.branches import Built, inspect, queued_pulls
 from skillmend.github.client import Client
-from skillmend.github.ledger import Ledger, Origin, Record
+from skillmend.github.ledger import Ledger, Origin, Record, Sighting
 from skillmend.github.plan import Branch, Step, keeps_edit, plan
+from skillmend.github.pull_body import reported_in
 from skillmend.github.pulls import Pull, Pulls
 from skillmend.github.tip import Tip
 from skillmend.github.wording import say
 from skillmend.mend import decide, decide_in
 from skillmend.signal import Remind
-from skillmend.skill.catalog import Catalog
+from skillmend.skill.catalog import Catalog, Skill
 from skillmend.tree import Tree
 
 
@@ -93,30 +94,26 @@ class Survey:
             if step.action == "skip":
                 return self._accept(Task(step, None, None))
         pull = self.pulls.open.get(key) or (self.pulls.latest(record.signal) if record else None)
-        is_open = pull is not None and pull.outcome.state == "open"
-        built = inspect(self._target.client, pull.head, key) if pull and is_open else None
-        if built and not (known and known.stage == "open"):
+        open_pull = pull if pull and pull.is_open else None
+        built = inspect(self._target.client, open_pull.head, key) if open_pull else None
+        if open_pull and built and not (known and known.stage == "open"):
             # The ledger did not see this one opened, so the commit has the last word on the edit.
-            runs = known.signal.runs if known else built.signal.runs
-            record = replace(
-                known or Record(built.signal), signal=replace(built.signal, runs=runs), stage="open"
-            )
+            record = known or _recovered(open_pull, built, new, origin)
+            record = replace(record, signal=replace(built.signal, runs=record.signal.runs), stage="open")
         if not record:
             return None
         record = _seen(replace(record, pull=pull and pull.outcome), new, origin)
-        return self._accept(
-            Task(self._plan(record, self._target.tip, pull if is_open else None, built), pull, built)
-        )
+        step = self._plan(record, self._target.tip, open_pull, built)
+        return self._accept(Task(step, pull, built))
 
     def _plan(self, record: Record, tree: Tree, open_pull: Pull | None, built: Built | None) -> Step:
         finding = replace(self._decide(tree, record), also_in=record.also_in)
         record = replace(record, signal=finding.signal)
-        if open_pull:
-            return plan(record, finding, self._branch(open_pull, built, finding), has_room=True)
-        step = plan(record, finding, None, has_room=True)
-        return (
-            step if step.action != "create" else plan(record, finding, None, has_room=self._has_room(record))
-        )
+        branch = self._branch(open_pull, built, finding) if open_pull else None
+        step = plan(record, finding, branch)
+        if step.action == "create" and not self._has_room(record):
+            return Step("skip", replace(record, stage="waiting"), finding)
+        return _renumbered(step, tree) if step.action in ("create", "rebuild") else step
 
     def _decide(self, tree: Tree, record: Record) -> Finding:
         signal, settings = record.signal, self._target.settings
@@ -139,7 +136,7 @@ class Survey:
         return task
 
     def _branch(self, pull: Pull, built: Built | None, finding: Finding) -> Branch:
-        if not built or pull.base != self._target.client.default_branch:
+        if not built or pull.base not in ("", self._target.client.default_branch):
             return "hands off"
         change = finding.change
         if change and built.makes(change) and (built.has_base_of(change) or not self.pulls.conflicts(pull)):
@@ -177,6 +174,26 @@ class Survey:
     @cached_property
     def _queued(self) -> set[int]:
         return queued_pulls(self._target.client)
+
+
+def _recovered(pull: Pull, built: Built, new: Finding | None, origin: Origin | None) -> Record:
+    """What a pull request knows of its own past, less what the present run is about to add."""
+    runs = tuple(run for run in built.signal.runs if not (new and run in new.signal.runs))
+    links = (link for link in reported_in(pull.body) if not (origin and link == origin.link))
+    return Record(
+        replace(built.signal, runs=runs), sightings=tuple(Sighting(one, one, 0, 0) for one in links)
+    )
+
+
+def _renumbered(step: Step, tree: Tree) -> Step:
+    """A new commit gives the rule's number and lines as they are now."""
+    action, record, finding = step
+    signal = record.signal
+    rule = signal.rule and Skill(tree, signal.folder).document(signal.file).anchored(signal.rule)
+    if not rule:
+        return step
+    signal = replace(signal, rule=rule.anchor)
+    return Step(action, replace(record, signal=signal), replace(finding, signal=signal))
 
 
 def _seen(record: Record, new: Finding | None, origin: Origin | None) -> Record:

@@ -1,22 +1,22 @@
 """The default branch as it is now, which may be ahead of the checkout."""
 
-import base64
 import hashlib
+from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
-from github.Commit import Commit
-
-from skillmend.errors import SkillmendError
 from skillmend.git import Git
-from skillmend.github.client import Client, explained
-from skillmend.github.refs import REGULAR_FILE
+from skillmend.github.client import Client, Refused
+from skillmend.github.git_data import (
+    REGULAR_FILE,
+    Commit,
+    File,
+    list_files,
+    read_blob,
+    read_branch,
+    read_commit,
+    read_file,
+)
 from skillmend.tree import Tree, is_under
-
-
-class _Entry(NamedTuple):
-    mode: str
-    sha: str
 
 
 class Tip:
@@ -26,61 +26,64 @@ class Tip:
         self._client = client
         self._git = git
         self._checkout = checkout
-        self._downloaded: dict[str, bytes] = {}
+        self._fetched: dict[str, bytes | None] = {}
 
     @property
     def commit(self) -> str:
         return self._head.sha
 
-    @property
+    @cached_property
     def tree(self) -> str:
         if self._local:
             return self._local.text("rev-parse", f"{self.commit}^{{tree}}")
-        return self._head.commit.tree.sha
+        return self._head.tree.sha or read_commit(self._client, self.commit).tree.sha
 
     def read(self, path: str) -> bytes | None:
         if self._local:
             return self._local.tree(self.commit).read(path)
-        if path not in self._listing:
-            return None
-        sha = self._listing[path].sha
-        nearby = self._checkout.read(path) if self._checkout else None
-        if nearby is not None and _blob_id(nearby) == sha:
-            return nearby
-        if sha not in self._downloaded:
-            with explained(f"read {path}", "contents: read"):
-                self._downloaded[sha] = base64.b64decode(self._client.repo.get_git_blob(sha).content)
-        return self._downloaded[sha]
+        if path not in self._fetched:
+            self._fetched[path] = self._fetch(path)
+        return self._fetched[path]
 
     def files(self, folder: str) -> list[str]:
         if self._local:
             return self._local.tree(self.commit).files(folder)
+        if self._listing is None:
+            return self._checkout.files(folder) if self._checkout else []
         return sorted(path for path in self._listing if is_under(path, folder))
 
     def mode(self, path: str) -> str:
         if self._local:
             return self._local.text("ls-tree", self.commit, "--", path)[: len(REGULAR_FILE)]
-        return self._listing[path].mode
+        return self._listing[path].mode if self._listing else REGULAR_FILE
+
+    def _fetch(self, path: str) -> bytes | None:
+        if self._listing is not None:
+            if path not in self._listing:
+                return None
+            sha = self._listing[path].sha
+            nearby = self._checkout.read(path) if self._checkout else None
+            if nearby is not None and _blob_id(nearby) == sha:
+                return nearby
+            with suppress(Refused):
+                return read_blob(self._client, sha)
+        return read_file(self._client, self.commit, path)
 
     @cached_property
     def _head(self) -> Commit:
-        with explained("read the default branch", "contents: read"):
-            return self._client.repo.get_branch(self._client.default_branch).commit
+        return read_branch(self._client, self._client.default_branch)
 
     @cached_property
     def _local(self) -> Git | None:
         return self._git if self._git and self._git.lookup(self.commit) else None
 
     @cached_property
-    def _listing(self) -> dict[str, _Entry]:
-        with explained("list the default branch", "contents: read"):
-            listed = self._client.repo.get_git_tree(self.tree, recursive=True)
-        if listed.truncated:
-            raise SkillmendError(
-                "The checkout is behind the default branch, which is too large to list through the API.",
-                "Run it again from a checkout of the newest commit.",
-            )
-        return {one.path: _Entry(one.mode, one.sha) for one in listed.tree if one.mode.startswith("100")}
+    def _listing(self) -> dict[str, File] | None:
+        """None from a server that lists no trees. Each file is then asked for by its path."""
+        try:
+            return list_files(self._client, self.tree)
+        except Refused:
+            return None
 
 
 def _blob_id(content: bytes) -> str:

@@ -5,9 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-import msgspec
-
 from skillmend.errors import SkillmendError
+from skillmend.github.payloads import Event, event_of, malformed_event
 from skillmend.signal import declared_by_branch
 
 TRIGGER_LABELS: dict[Literal["failure", "success"], str] = {
@@ -53,34 +52,6 @@ Job = Report | Command | Batch | Upkeep
 Trigger = Job | Check | Ignored
 
 
-class _Part(msgspec.Struct):
-    """The fields that we read, in whichever part of a payload they stand."""
-
-    id: int = 0
-    number: int = 0
-    name: str = ""
-    full_name: str = ""
-    login: str = ""
-    body: str | None = None
-    html_url: str = ""
-    ref: str = ""
-    default_branch: str = ""
-    user: "_Part | None" = None
-    head: "_Part | None" = None
-    repo: "_Part | None" = None
-
-
-class _Event(msgspec.Struct):
-    action: str = ""
-    ref: str = ""
-    sender: _Part = msgspec.field(default_factory=_Part)
-    repository: _Part = msgspec.field(default_factory=_Part)
-    issue: _Part = msgspec.field(default_factory=_Part)
-    label: _Part = msgspec.field(default_factory=_Part)
-    comment: _Part = msgspec.field(default_factory=_Part)
-    pull_request: _Part = msgspec.field(default_factory=_Part)
-
-
 def action_input(name: str) -> str | None:
     return os.environ.get(f"SKILLMEND_{name}", "").strip() or None
 
@@ -95,7 +66,7 @@ def read_trigger(name: str, payload: Mapping[str, Any]) -> Trigger:
             "GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set.",
             "Run this in GitHub Actions; on your own machine, use `skillmend reflect` or `skillmend lint`.",
         )
-    trigger = _for_event(name, payload)
+    trigger = _for_event(name, event_of(payload))
     if action_input("JOB") and not isinstance(trigger, Check):
         return Ignored("the gate scores only open pull requests")
     return trigger
@@ -108,11 +79,7 @@ def _batch(path: str) -> Batch:
     raise SkillmendError("The input `outcome` has an unknown value.", "Set it to `failure` or `success`.")
 
 
-def _for_event(name: str, payload: Mapping[str, Any]) -> Trigger:
-    try:
-        event = msgspec.convert(payload, _Event)
-    except msgspec.ValidationError as error:
-        raise _malformed(str(error)) from error
+def _for_event(name: str, event: Event) -> Trigger:
     match name, event.action:
         case "issues", "labeled":
             return _labelled(event)
@@ -138,36 +105,30 @@ def _for_event(name: str, payload: Mapping[str, Any]) -> Trigger:
     )
 
 
-def _labelled(event: _Event) -> Trigger:
+def _labelled(event: Event) -> Trigger:
     if event.label.name.lower() not in TRIGGER_LABELS.values():
         return Ignored(f"only the labels {' and '.join(TRIGGER_LABELS.values())} start a run")
-    return Report(*_place(event, event.sender))
+    return Report(*_place(event, event.sender.login))
 
 
-def _commented(event: _Event) -> Trigger:
+def _commented(event: Event) -> Trigger:
     comment = event.comment
     command = re.fullmatch(rf"\s*{COMMAND}(\s.*)?", comment.body or "", re.DOTALL | re.IGNORECASE)
     if not command:
         return Ignored(f"the comment does not start with {COMMAND}")
     return Command(
-        *_place(event, comment.user or event.sender), comment.id, comment.html_url, command[1] or ""
+        *_place(event, comment.login or event.sender.login), comment.id, comment.html_url, command[1] or ""
     )
 
 
-def _closed(event: _Event) -> Trigger:
-    head, home = event.pull_request.head or _Part(), event.repository.full_name
-    if head.repo and home and head.repo.full_name not in ("", home):
+def _closed(event: Event) -> Trigger:
+    head, home = event.pull_request.head, event.repository.full_name
+    if home and not head.is_in(home):
         return Ignored("the pull request is from a fork, whose token cannot write")
     return Upkeep(next((declared.id for declared in declared_by_branch(head.ref)), None))
 
 
-def _place(event: _Event, sender: _Part) -> tuple[int, str]:
-    if not event.issue.number or not sender.login:
-        raise _malformed("it names no issue or no sender")
-    return event.issue.number, sender.login
-
-
-def _malformed(why: str) -> SkillmendError:
-    return SkillmendError(
-        f"The event is not as GitHub sends it: {why}.", "Check GITHUB_EVENT_NAME and GITHUB_EVENT_PATH."
-    )
+def _place(event: Event, sender: str) -> tuple[int, str]:
+    if not event.issue.number or not sender:
+        raise malformed_event("it names no issue or no sender")
+    return event.issue.number, sender

@@ -2,17 +2,19 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from skillmend.feedback import write_feedback
 from skillmend.findings import Finding
-from skillmend.github.markdown import block, code, folded, paragraphs, prose, section
+from skillmend.github.ledger import Record
+from skillmend.github.markdown import block, code, folded, paragraphs, prose, section, sections
 from skillmend.github.plan import Step
 from skillmend.github.triggers import COMMAND
 from skillmend.github.wording import say
 from skillmend.signal import Evidence, Kind, Signal
-from skillmend.text import Language, clip
+from skillmend.text import Language, clip, collapse
 from skillmend.tree import SKILL_FILES, Change
 
 # Together these keep a body far below GitHub's 65,536 characters.
@@ -22,6 +24,7 @@ _MAX_RULE = 2000
 _MAX_DIFF = 10_000
 _MAX_COMMAND = 4000
 _MAX_LISTED = 10
+_LINK = re.compile(r"(?:[\w.-]+/[\w.-]+)?#\d+|<https?://[^\s<>]+>")
 
 
 def describe(step: Step, change: Change, unscored: str | None) -> str:
@@ -35,11 +38,8 @@ def describe(step: Step, change: Change, unscored: str | None) -> str:
         say(language, "rewrite") if finding.repeats_reminder else None,
     )
     proposal = paragraphs(
-        _rule(signal, language),
-        say(language, "change"),
-        _diff(change),
-        say(language, "evidence") if signal.evidence else None,
-        evidence(signal, language),
+        _change(signal, change, language),
+        _grounds(step.record, language),
         _also_in(finding),
         "---",
         say(language, "closing", id=signal.id),
@@ -52,7 +52,7 @@ def sightings(step: Step) -> str:
     """The one part that is kept up to date even when the branch is no longer the bot's."""
     record, language = step.record, step.finding.language
     signal = record.signal
-    links = list(dict.fromkeys(one.link for one in record.sightings if one.link))[-_MAX_LISTED:]
+    links = record.links[-_MAX_LISTED:]
     sentences = (
         say(language, "requested") if record.is_requested else "",
         say(language, "seen", runs=frequency(len(signal.runs), record.judged, language))
@@ -64,6 +64,11 @@ def sightings(step: Step) -> str:
         else "",
     )
     return section("seen", " ".join(filter(None, sentences)))
+
+
+def reported_in(body: str) -> list[str]:
+    """The links that `sightings` wrote."""
+    return _LINK.findall(re.sub("`.*`", "", sections(body).get("seen", "")))
 
 
 def withdrawal(finding: Finding) -> str:
@@ -82,12 +87,10 @@ def frequency(shown: int, judged: int, language: Language) -> str:
     return say(language, "runs-one" if judged == 1 else "runs", shown=f"{shown:,}", judged=f"{judged:,}")
 
 
-def evidence(signal: Signal, language: Language) -> str:
+def evidence(signal: Signal, language: Language, *, names_run: bool) -> str:
     """The cited steps, and why they point to this type and not to its rival."""
-    if signal.evidence and not any(cited.quote for cited in signal.evidence):
-        return say(language, "withheld")
-    why = signal.why and say(language, f"why-{signal.kind.value}", why=prose(signal.why))
-    return paragraphs(*(_cited(one, language) for one in signal.evidence[:_MAX_EVIDENCE]), why)
+    steps = _steps(signal.evidence, language)
+    return paragraphs(_run(signal, language) if names_run else None, steps, _why(signal, language))
 
 
 def command(skill: str, signal: Signal, language: Language) -> str | None:
@@ -97,20 +100,49 @@ def command(skill: str, signal: Signal, language: Language) -> str | None:
     return block(line) if len(line) <= _MAX_COMMAND else None
 
 
-def _cited(cited: Evidence, language: Language) -> str:
+def _change(signal: Signal, change: Change, language: Language) -> str:
+    """The diff, after the rule if the diff does not show all of it."""
+    diff = clip(change.diff, _MAX_DIFF)
+    if not signal.rule:
+        return block(diff, "diff")
+    place = code(f"{posixpath.join(signal.folder, signal.file)}:{signal.rule.lines[0]}")
+    shown = collapse(diff)
+    if all(collapse(line) in shown for line in signal.rule.text.splitlines()):
+        return paragraphs(say(language, "rule-and-change", place=place), block(diff, "diff"))
+    rule = block(clip(signal.rule.text, _MAX_RULE))
+    return paragraphs(say(language, "rule", place=place), rule, say(language, "change"), block(diff, "diff"))
+
+
+def _grounds(record: Record, language: Language) -> str:
+    """The failure and the reasoning. The other steps mostly repeat the diff, so they are folded away."""
+    signal = record.signal
+    if signal.evidence and not any(cited.quote for cited in signal.evidence):
+        return say(language, "withheld")
+    chief = [one for one in signal.evidence if one.shows == "failure"] or signal.evidence
+    others = _steps([one for one in signal.evidence if one not in chief], language)
+    return paragraphs(
+        _run(signal, language) if record.judged > 1 else None,
+        _steps(chief, language),
+        _why(signal, language),
+        others and folded(say(language, "other-steps"), others),
+    )
+
+
+def _run(signal: Signal, language: Language) -> str:
+    return signal.run_name and say(language, "from-run", run=code(clip(signal.run_name, 200)))
+
+
+def _steps(cited: Sequence[Evidence], language: Language) -> str:
+    return paragraphs(*(_step(one, language) for one in cited[:_MAX_EVIDENCE] if one.quote))
+
+
+def _step(cited: Evidence, language: Language) -> str:
     source = say(language, "step", step=cited.step) if cited.step else say(language, "report")
     return f"{say(language, f'shows-{cited.shows}', source=source)}\n{block(clip(cited.quote, _MAX_QUOTE))}"
 
 
-def _rule(signal: Signal, language: Language) -> str | None:
-    if not signal.rule:
-        return None
-    place = code(f"{posixpath.join(signal.folder, signal.file)}:{signal.rule.lines[0]}")
-    return paragraphs(say(language, "rule", place=place), block(clip(signal.rule.text, _MAX_RULE)))
-
-
-def _diff(change: Change) -> str:
-    return block(clip(change.diff, _MAX_DIFF), "diff")
+def _why(signal: Signal, language: Language) -> str:
+    return signal.why and say(language, f"why-{signal.kind.value}", why=prose(signal.why))
 
 
 def _also_in(finding: Finding) -> str | None:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from skillmend.findings import Findings
-from skillmend.github import body
-from skillmend.github.markdown import bullets, folded, paragraphs, prose
+from skillmend.github import pull_body
+from skillmend.github.markdown import bullets, folded, paragraphs, prose, section
 from skillmend.github.publish import Publication, Published
 from skillmend.github.wording import say
 from skillmend.skill.catalog import Catalog
@@ -39,28 +39,37 @@ class Narrator(NamedTuple):
 
     def _account(self, findings: Findings, publication: Publication) -> str:
         notes = "" if self.discreet else self._list(findings.notes)
+        items = [self._item(one, publication.runs) for one in publication.published]
         return paragraphs(
-            *self._within(_MAX_FINDINGS_TEXT, [self._item(one) for one in publication.published]),
+            *self._within(_MAX_FINDINGS_TEXT, items),
             self._problems(findings, publication),
             notes and folded(say(self.language, "notes"), notes),
         )
 
-    def _item(self, one: Published) -> str:
+    def standing(self, one: Published) -> str:
+        """What has become of a finding, and what a maintainer can do about it."""
         language, signal = self.language, one.signal
         if self.discreet:
             name, skill = say(language, f"name-{signal.kind.value}"), say(language, "private-skill")
             return self._state(one, say(language, "headline", name=name, skill=skill), "")
-        headline = body.headline(signal, language)
+        headline = pull_body.headline(signal, language)
         if one.judged > 1:
-            headline += f" ({body.frequency(len(signal.runs), one.judged, language)})"
-        evidence = body.evidence(signal, language)
+            headline += f" ({pull_body.frequency(len(signal.runs), one.judged, language)})"
         is_repeat = one.finding.repeats_reminder and (one.came_back or one.state != "merged")
         return paragraphs(
             self._state(one, headline, prose(one.finding.reason)),
             say(language, "came-back") if one.came_back and one.state == "merged" else None,
             say(language, "rewrite") if is_repeat else None,
             self._command(one),
-            evidence and folded(say(language, "details"), evidence),
+        )
+
+    def _item(self, one: Published, runs: int) -> str:
+        standing = self.standing(one)
+        evidence = pull_body.evidence(one.signal, self.language, names_run=runs > 1)
+        return paragraphs(
+            # Marked, so that the run which opens it later can say so.
+            section(one.signal.id, standing) if one.state in ("held", "waiting") else standing,
+            folded(say(self.language, "details"), evidence) if evidence and not self.discreet else None,
         )
 
     def _state(self, one: Published, headline: str, reason: str) -> str:
@@ -73,7 +82,7 @@ class Narrator(NamedTuple):
         if not is_wanted_again and (one.state != "held" or one.finding.already_applied):
             return None
         is_unique = len(self.catalog.candidates(signal.skill)) == 1
-        command = body.command(signal.skill if is_unique else signal.folder, signal, self.language)
+        command = pull_body.command(signal.skill if is_unique else signal.folder, signal, self.language)
         return command and paragraphs(
             say(self.language, "command" if signal.edit else "command-blank"), command
         )
