@@ -30,6 +30,13 @@ def test_an_optimization_names_a_file_that_is_not_the_skills_own():
     assert finding_for(SKILL, write_feedback(signal, "zh"), files).signal == signal
 
 
+def test_an_optimization_is_written_as_the_editor_makes_it():
+    rule = skill_of("Use pnpm or npm.\n").main.rules[0]
+    edit = Replace("npm", "bun")
+    signal = Signal(kind=Kind.OPTIMIZATION, skill="demo", folder="skills/demo", rule=rule.anchor, edit=edit)
+    assert write_feedback(signal, "en") == "optimize: rule 1 → Use pnpm or bun."
+
+
 def test_a_line_with_its_blank_left_in_is_refused():
     rule = skill_of(SKILL).main.rules[2]
     signal = Signal(kind=Kind.SKILL_DEFECT, skill="demo", folder="skills/demo", rule=rule.anchor)
@@ -43,6 +50,9 @@ def test_a_line_with_its_blank_left_in_is_refused():
         ("make it better", "not a feedback line"),
         ("add:", "not a feedback line"),
         ("fix: rule 1 'absent' → x", "No rule of demo has the words 'absent'"),
+        ("fix: rule 1 'load' → x", "No rule of demo has the words 'load'"),
+        ("fix: rule 1 'major' → (delete)", "but in rule 9"),
+        ("add: \udcff", "not valid UTF-8"),
         ("fix: rule 1 'prod' → live", "but in rules 3, 4"),
         ("optimize: rule 99 → x", "no rule 99"),
         ("optimize: rule 1 (../other/SKILL.md) → x", "not a Markdown file of demo"),

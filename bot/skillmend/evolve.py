@@ -1,11 +1,13 @@
 """From a feedback line to a finding: a person or an agent says what the edit is."""
 
+import re
+
 from skillmend.config import Settings
 from skillmend.errors import SkillmendError
 from skillmend.feedback import Reading, read_feedback
 from skillmend.findings import Finding
 from skillmend.mend import decide_in
-from skillmend.signal import Add, Edit, Kind, Replace, Signal
+from skillmend.signal import Add, Delete, Edit, Kind, Replace, Signal
 from skillmend.skill.catalog import Catalog, Skill
 from skillmend.skill.document import Document, Rule
 from skillmend.skill.quotes import owner
@@ -80,13 +82,23 @@ def _numbered_fixed(document: Document, reading: Reading) -> Rule | None:
 
 def _any_holder(document: Document, reading: Reading) -> Rule | None:
     rule = document.locate(reading.quote) or owner(reading.quote, document.rules)
-    if not rule and (holders := document.holders(reading.quote)):
+    if rule and isinstance(reading.edit, Replace) and not _has_words(rule, reading.quote):
+        return None
+    # A deletion moves the numbers, so a line applied twice would take the next rule that has its words.
+    is_doubtful = rule and isinstance(reading.edit, Delete) and rule.flat != collapse(reading.quote)
+    if (not rule or is_doubtful) and (holders := document.holders(reading.quote)):
         numbers = ", ".join(str(holder.number) for holder in holders)
+        noun = "rules" if len(holders) > 1 else "rule"
         raise SkillmendError(
-            f"The quote is not in rule {reading.number} of {document.file}, but in rules {numbers}.",
+            f"The quote is not in rule {reading.number} of {document.file}, but in {noun} {numbers}.",
             "Give the number of the one that you mean.",
         )
     return rule
+
+
+def _has_words(rule: Rule, quote: str) -> bool:
+    """Against the number, "cat" in "concatenate" is too little to go by."""
+    return bool(re.search(rf"(?a:\b|(?<!\w)){quote_pattern(quote).pattern}(?a:\b|(?!\w))", rule.text))
 
 
 def _is_fixed(rule: Rule, reading: Reading) -> bool:

@@ -36,9 +36,11 @@ _VERBS = {
 _RULE = r"(?:rule\s*|第\s*)(\d{1,9})\s*条?\s*(?:\(([^()]+\.md)\)\s*)?"
 _OPENING, _CLOSING = "['\"‘“「]", "['\"’”」]"
 _ARROW = r"\s*(?:→|->)\s*"
+# Bounded, or a long line would be searched again from each of its quotation marks.
+_SCENARIO = r"\s*+(.{0,300}?\S)\s{0,9}"
 _SLIP = (
-    r"\s*(?:must not be skipped in\s+(.+?)\.\s*What happened"
-    r"|在\s*(.+?)\s*中不能跳过[。.]\s*执行中发生了)\s*[:：]\s*(.+)"
+    rf"\s*(?:must not be skipped in\s{_SCENARIO}\.\s*What happened"
+    rf"|在{_SCENARIO}中不能跳过[。.]\s*执行中发生了)\s*[:：]\s*(.+)"
 )
 
 
@@ -60,8 +62,8 @@ def write_feedback(signal: Signal, language: Language) -> str:
     match edit:
         case None:
             fields["quote"] = _line_at_fault(rule, signal)
-        case Replace(old, new) if signal.kind is Kind.OPTIMIZATION:
-            fields["new"] = quote_pattern(old).sub(lambda _: new, rule, count=1).strip()
+        case Replace() if signal.kind is Kind.OPTIMIZATION:
+            fields["new"] = corrected(rule, edit).strip()
         case Replace(old, new):
             fields |= {"quote": old, "new": new}
         case Delete():
@@ -91,6 +93,8 @@ def write_feedback(signal: Signal, language: Language) -> str:
 def read_feedback(line: str) -> list[Reading]:
     """Every way to read the line, longest quote first: rules hold quotes and arrows of their own."""
     line = line.strip().replace("\r\n", "\n")
+    if re.search("[\ud800-\udfff]", line):
+        raise SkillmendError("The feedback line is not valid UTF-8.", "Give it as UTF-8 text.")
     if blank := next((blank for blank in _BLANK.values() if blank in line), None):
         raise SkillmendError(f"The feedback line still holds {blank}.", "Put your own text in its place.")
     for kind, verb in _VERBS.items():
@@ -104,6 +108,12 @@ def read_feedback(line: str) -> list[Reading]:
         for forms in _LINES.values()
     )
     raise SkillmendError("That is not a feedback line.", f"Write one of these: {forms}")
+
+
+def corrected(text: str, edit: Replace) -> str:
+    """The text with `new` for `old`, sparing longer words if it has `old` on its own."""
+    whole = quote_pattern(edit.old, whole_words=True)
+    return (whole if whole.search(text) else quote_pattern(edit.old)).sub(lambda _: edit.new, text)
 
 
 def _line_at_fault(rule: str, signal: Signal) -> str:

@@ -10,7 +10,7 @@ from skillmend.signal import Kind, Replace, Signal
 from skillmend.skill.appendix import reminder_of
 from skillmend.skill.catalog import Catalog, Skill, UnreadableFile
 from skillmend.skill.edit import edited_files
-from skillmend.skill.replace import is_fact
+from skillmend.skill.facts import is_fact
 from skillmend.text import Language
 from skillmend.tree import Change, Tree
 

@@ -41,6 +41,11 @@ EDITS = [
     (SKILL, "fix: rule 8 'EU' → (insert after) | US | us |", "com |\n", "com |\n| US | us |\n"),
     (SKILL, "fix: rule 9 'Ask' → (insert after) Wait.", "major release.\n", "major release.\n>\n> Wait.\n"),
     (SKILL, "fix: rule 4 'Upload' → (insert before) Tag it.", "3. Upload", "3. Tag it.\n\n4. Upload"),
+    ("Wait 30s.\n", "fix: rule 1 '30' → 60", "30", "60"),
+    ("- [x] A\n", "optimize: rule 1 → B", "A", "B"),
+    ("- [x] A\n", "fix: rule 1 'A' → (insert after) - B", "A\n", "A\n- [ ] B\n"),
+    ("- [ ] A\n", "add: B", "A\n", "A\n- [ ] B\n"),
+    ("On a fork:\n- A\n", "add: B", "A\n", "A\n\nB\n"),
     ("1. A\n2. B\n3. C\n", "fix: rule 2 'B' → ", "2. B\n3. C", "2. C"),
     ("1. A\n1. B\n", "fix: rule 1 'A' → (insert after) New", "1. B", "1. New\n1. B"),
     ("4) A\n5) B\n", "fix: rule 2 'B' → (move before) A", "4) A\n5) B", "4) B\n5) A"),
@@ -100,6 +105,33 @@ def test_an_edit_changes_only_its_target(saved, source, feedback, old, new):
 )
 def test_a_second_application_changes_nothing(feedback):
     assert finding_for(evolved(SKILL, feedback), feedback).already_applied
+
+
+@pytest.mark.parametrize(
+    ("source", "feedback"),
+    [
+        ("Pass `--env` or `--env-file`.\n", "fix: rule 1 '--env' → --target"),
+        ("Use port 80, not 8080.\n", "fix: rule 1 '80' → 90"),
+        ("Go.\n\nEnd.\n", "optimize: rule 1 → Run:\n\n```\ngo\n```"),
+        ("- [x] Go.\n", "add: Rest."),
+    ],
+)
+def test_a_second_application_finds_nothing_more_in_the_same_rule(source, feedback):
+    assert finding_for(evolved(source, feedback), feedback).already_applied
+
+
+def test_lone_carriage_returns_survive():
+    assert evolved("A.\r\rB.\r", "fix: rule 2 'B' → C") == "A.\r\rC.\r"
+
+
+def test_a_reminder_follows_only_the_word_that_was_corrected():
+    before = "Pass `--env`, not `--env-file`.\n" + APPENDIX + reminder("Pass `--env`, not `--env-file`.")
+    assert evolved(before, "fix: rule 1 '--env' → --to") == before.replace("`--env`", "`--to`")
+
+
+def test_a_reminder_goes_when_its_rule_is_reversed():
+    before = "Squash the commits.\n" + APPENDIX + reminder("Squash the commits.")
+    assert evolved(before, "fix: rule 1 'Squash' → Never squash") == "Never squash the commits.\n"
 
 
 def test_an_applied_fix_does_not_go_on_to_another_rule():
@@ -210,6 +242,9 @@ def test_a_discovery_never_joins_a_list_of_what_is_forbidden():
         (SKILL, "add: One.\n\nTwo.", "not-one-new-rule"),
         (SKILL, "add: " + "long " * 400, "over-budget"),
         ("Wait 30 s for 30 files.\n", "fix: rule 1 '30' → 60", "2 times"),
+        ("Pass `--fast-io`.\n", "fix: rule 1 '--fast' → ", "inside a longer word"),
+        ("Never:\n\n- Push.\n", "fix: rule 1 'Never:' → (delete)", "reverse rule 2"),
+        ("Never:\n\n- Push.\n\nTest it all.\n", "fix: rule 2 'Push' → (delete)", "reverse rule 3"),
         ("- A\n  - B\n", "fix: rule 1 'A' → (delete)", "nested"),
         ("1. A\n2. B\n\nRepeat step 2.\n", "fix: rule 1 'A' → (insert after) N", "rule 3 cites"),
         ("<!-- AUTO-GENERATED from src/a.tmpl -->\n\nGo.\n", "optimize: rule 2 → Run.", "from src/a.tmpl"),
@@ -229,6 +264,11 @@ def test_only_the_generated_region_is_held():
     source = "Go.\n\n<!-- AUTO-GENERATED-START gen.py -->\n\nIn.\n\n<!-- AUTO-GENERATED-END -->\n\nOut.\n"
     assert "gen.py" in held(source, "optimize: rule 3 → Inside.")
     assert evolved(source, "optimize: rule 5 → Outside.") == source.replace("Out.", "Outside.")
+
+
+def test_a_discovery_is_held_inside_a_generated_region():
+    source = "<!-- AUTO-GENERATED-START gen.py -->\n\n# A\n\nIn.\n\n# B\n\n<!-- AUTO-GENERATED-END -->\n"
+    assert "gen.py" in held(source, "add: More.", section="A")
 
 
 def test_a_new_reminder_is_held_at_the_cap():

@@ -20,6 +20,9 @@ def last_rule(markdown):
         ("先跑测试。不要直接推送。然后发布。", "直接推送", "不要直接推送。"),
         ("Never:\n\n- Push to main.", "Push to main", "Never: Push to main."),
         ("**Don't**\n\n- Push\n  - to main", "to main", "**Don't** Push to main"),
+        ("Push to main? Never ever. Rest.", "Push to main?", "Push to main? Never ever."),
+        ("Do **not**:\n\n- Push.", "Push", "Do **not**: Push."),
+        ("Never run:\n\n```\na\n```\n\n```\nrm x\n```", "rm x", "Never run: rm x"),
         ("禁止：\n- 直接推送", "直接推送", "禁止： 直接推送"),
         ("If the tests do not pass:\n\n- Stop.", "Stop", "Stop."),
         ("Never run:\n\n```\nrm -rf x\n```", "rm", "Never run: rm -rf x"),
@@ -46,6 +49,10 @@ def test_a_quote_is_widened_until_it_keeps_its_meaning(markdown, words, quote):
         "## Anti-patterns\n\n```\nPush to main.\n```",
         "**Bad:**\n\n```\nPush to main.\n```",
         "<Bad>\n```\nPush to main.\n```",
+        "## やってはいけないこと\n\n- Push to main.",
+        "| Don't | Do |\n|-|-|\n| Push to main. | Branch. |",
+        "```\nPush to main. # wrong\n```",
+        "```diff\n-Push to main.\n+Branch.\n```",
         "- ❌ Push to main.",
         "```\n# BAD\nPush to main.\n```",
         "```\n# Wrong:\nPush to main.\n\n# Right:\nOpen a branch.\n```",
@@ -61,6 +68,10 @@ def test_a_bad_example_cannot_be_quoted(markdown):
 def test_a_sentence_is_quoted_with_the_one_that_it_leans_on():
     rule = last_rule("Be quick. Check the branch. Otherwise, push. Rest.")
     assert widen("push", rule) == "Check the branch. Otherwise, push."
+
+
+def test_a_sentence_is_quoted_with_the_one_that_restricts_it():
+    assert widen("Push", last_rule("Push it. But only on Fridays. Rest.")) == "Push it. But only on Fridays."
 
 
 def test_a_condition_before_a_command_does_not_forbid_it():

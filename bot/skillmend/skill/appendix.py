@@ -1,9 +1,11 @@
 """Writing the appendix: adding a reminder, and keeping reminders in step with the rules that they quote."""
 
+from skillmend.feedback import corrected
 from skillmend.signal import Edit, Remind, Replace
 from skillmend.skill.blocks import is_blank
 from skillmend.skill.catalog import Skill
 from skillmend.skill.document import Rule
+from skillmend.skill.polarity import prohibits
 from skillmend.skill.quotes import owner, widen
 from skillmend.skill.reminder import HEADINGS, MAX_LENGTHS, Reminder, foreign_terms
 from skillmend.skill.syntax import load_time_syntax
@@ -74,8 +76,9 @@ def _requoted(skill: Skill, reminder: Reminder, edit: Edit) -> Reminder | None:
 
     if not isinstance(edit, Replace) or collapse(edit.old) not in reminder.quote:
         return None
-    requoted = reminder._replace(quote=collapse(reminder.quote.replace(collapse(edit.old), edit.new)))
-    if SequenceMatcher(None, reminder.quote, requoted.quote, autojunk=False).ratio() < _STILL_ALIKE:
+    requoted = reminder._replace(quote=collapse(corrected(reminder.quote, edit)))
+    likeness = SequenceMatcher(None, reminder.quote, requoted.quote, autojunk=False).ratio()
+    if likeness < _STILL_ALIKE or prohibits(reminder.quote) != prohibits(requoted.quote):
         return None
     rule = quoted_rule(skill, requoted)
     fits = rule and not reminder_of(skill, rule) and len(requoted.quote) <= MAX_LENGTHS["quote"]

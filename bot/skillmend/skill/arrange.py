@@ -13,7 +13,6 @@ from skillmend.skill.blocks import (
     continuation,
     is_blank,
     margin,
-    without_marker,
 )
 from skillmend.skill.document import Document, Rule, introduces
 
@@ -67,11 +66,12 @@ def move(document: Document, span: Span, beside: Span, side: Side) -> str:
         items = _items(document, span.parent)
         return _relisted(document, span.parent, [items[span.parent.children.index(item)] for item in order])
     moved, gap = document.lines[span.first.start : span.last.end], _gap(document, beside)
-    at = beside.first.start if side == "before" else beside.last.end
-    lines = delete(document, span)
-    shift = len(document.source) - len(lines) if at > span.first.start else 0
-    offset = sum(map(len, document.lines[:at])) - shift
-    return lines[:offset] + "".join(moved + gap if side == "before" else gap + moved) + lines[offset:]
+    line_index = beside.first.start if side == "before" else beside.last.end
+    remainder = delete(document, span)
+    removed_above = len(document.source) - len(remainder) if line_index > span.first.start else 0
+    offset = sum(map(len, document.lines[:line_index])) - removed_above
+    arrival = "".join(moved + gap if side == "before" else gap + moved)
+    return remainder[:offset] + arrival + remainder[offset:]
 
 
 def step_of(rule: Rule, *, as_row: bool = True) -> Span:
@@ -81,10 +81,10 @@ def step_of(rule: Rule, *, as_row: bool = True) -> Span:
         block = (
             rule.block if as_row else next(outer for outer in rule.block.ancestors() if outer.type == "table")
         )
-    return block_span(block)
+    return _with_lead_in(block)
 
 
-def block_span(block: Block) -> Span:
+def _with_lead_in(block: Block) -> Span:
     assert block.parent
     siblings = block.parent.children
     first = last = siblings.index(block)
@@ -119,7 +119,7 @@ def _written_as_sibling(document: Document, beside: Span, text: str) -> list[str
         line = document.lines[beside.first.start].removeprefix("\ufeff")[len(indent) :]
         marker = re.match(rf"{ITEM_MARKER}(?: {{1,4}}(?! )|\t)?", line)
         opening += marker[0].ljust(len(marker[0].strip()) + 1) if marker else "- "
-        indent, text = continuation(opening), without_marker(text)
+        indent = continuation(opening)
     first, *rest = text.split("\n")
     return [line.rstrip() + document.newline for line in (opening + first, *(indent + line for line in rest))]
 

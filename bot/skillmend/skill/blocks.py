@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 # With HTML on, a tag such as <Good> above a fence swallows it, and later fences pair wrongly.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
 
 LISTS = ("bullet_list", "ordered_list")
 CODE = ("fence", "code_block")
@@ -96,3 +97,9 @@ def continuation(margin: str) -> str:
 
 def without_marker(item: str) -> str:
     return re.sub(rf"^{ITEM_MARKER} +", "", item)
+
+
+def with_checkbox_of(task: str, text: str) -> str:
+    """The text as an item of the same kind: in a task list, it needs a box too."""
+    box = _CHECKBOX.match(task)
+    return box[0] + text if box and not _CHECKBOX.match(text) else text

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
@@ -13,10 +14,15 @@ from skillmend.text import Language, collapse, mask_code_spans, quote_pattern
 from skillmend.tree import SKILL_FILES
 
 _INTRODUCES = re.compile(
-    r"[:：][*_\s]*$|^\W*\*\*[^*]{1,40}\*\*\W*$|^\W*\w+(?:\W+\w+)?\W*$(?<![.。])|^<[\w-]+>$"
-    r"|\b(?:the following|of these|do th(?:is|ese)|like this|below)\b[^.]*\.?\W*$"
-    r"|(?:以下|下列|如下|次の)[^。]*。?$",
-    re.IGNORECASE,
+    r"""
+      [:：][*_\s]*$                     # ends in a colon
+    | ^\W*\*\*[^*]{1,40}\*\*\W*$        # a bold label
+    | ^\W*\w+(?:\W+\w+)?\W*$(?<![.。])  # a label of one or two words
+    | ^<[\w-]+>$                        # an opening tag
+    | \b(?:the\ following|of\ these|do\ th(?:is|ese)|like\ this|below)\b[^.]*\.?\W*$
+    | (?:以下|下列|如下|次の)[^。]*。?$
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -57,6 +63,12 @@ class Rule:
     def language(self) -> str:
         """The word after a fence's opening."""
         return self.block.info.split()[0].lower() if self.kind == "code" and self.block.info.strip() else ""
+
+    @property
+    def columns(self) -> list[str]:
+        """The header cells of a row's table."""
+        tables = [block for block in self.block.ancestors() if block.type == "table"]
+        return [cell.content for table in tables for cell in table.children[0].children[0].children]
 
     @property
     def step(self) -> bool:
@@ -141,8 +153,7 @@ class Document:
         path: tuple[str, ...] = ()
         open_headings: dict[int, str] = {}
         in_appendix = False
-        previous = None
-        for block in self.root.children:
+        for block, lead_in in _with_lead_ins(self.root):
             if block.type == "heading":
                 level = int(block.info)
                 open_headings = {outer: text for outer, text in open_headings.items() if outer < level}
@@ -156,8 +167,7 @@ class Document:
                     self.appendices.append(block)
             else:
                 for part in self._take_reminders(block) if in_appendix and block.type in LISTS else [block]:
-                    self._read_rules(part, path, _lead_in(previous))
-            previous = block
+                    self._read_rules(part, path, lead_in)
 
     def _take_reminders(self, items: Block) -> list[Block]:
         """Record the list's reminders, and return its other items."""
@@ -180,10 +190,8 @@ class Document:
             row = self.lines[block.start].lstrip(" \t>").rstrip()
             self._add_rule("row", row, block, headings, lead_ins)
         elif block.type != "thead":
-            previous = None
-            for child in block.children:
-                self._read_rules(child, headings, lead_ins + _lead_in(previous))
-                previous = child
+            for child, lead_in in _with_lead_ins(block):
+                self._read_rules(child, headings, lead_ins + lead_in)
 
     def _add_rule(
         self,
@@ -209,5 +217,12 @@ def introduces(block: Block) -> bool:
     )
 
 
-def _lead_in(previous: Block | None) -> tuple[str, ...]:
-    return (previous.content,) if previous and introduces(previous) else ()
+def _with_lead_ins(parent: Block) -> Iterator[tuple[Block, tuple[str, ...]]]:
+    """Each child, with the paragraph that introduces it, if any. Code blocks in a row share theirs."""
+    previous = None
+    lead_in: tuple[str, ...] = ()
+    for block in parent.children:
+        if not (previous and previous.type in CODE and block.type in CODE):
+            lead_in = (previous.content,) if previous and introduces(previous) else ()
+        yield block, lead_in
+        previous = block

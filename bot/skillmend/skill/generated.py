@@ -5,7 +5,8 @@ import re
 from skillmend.skill.catalog import Skill
 
 _NOTICE = r"(?i)auto-?generated|@generated|generated (?:from|by|with|file)|do not edit|自动生成|自動生成"
-_NOTICE_LINES = 5
+_COMMENT = r"(?ms)^<!--(.*?)(?:-->|\Z)"
+_NOTICE_RULES = 5
 _TEMPLATE_ENDINGS = (".tmpl", ".j2", ".jinja", ".template", ".in")
 
 
@@ -20,11 +21,11 @@ def generated_from(skill: Skill, file: str, line: int) -> str | None:
     for rule in document.rules:
         if rule.kind != "paragraph" or "<!--" not in rule.text:
             continue
-        for comment in re.findall(r"(?ms)^<!--(.*?)-->", rule.text):
+        for comment in re.findall(_COMMENT, rule.text):
             edge = re.search(r"(?i)\b(?:(start|begin)|end)\b", comment)
             if edge and rule.lines[0] <= line and re.search(_NOTICE, comment):
                 region = comment if edge[1] else None
-            elif not edge and rule.number <= _NOTICE_LINES:
+            elif not edge and rule.number <= _NOTICE_RULES:
                 notices.append(comment)
     notice = region or next((notice for notice in notices if re.search(_NOTICE, notice)), None)
     if notice is None:

@@ -4,6 +4,8 @@ from codecs import BOM_UTF8
 
 from skillmend.tree import Tree
 
+_LINE_ENDS = (b"\n", b"\r")
+
 
 class PlainTree:
     """A tree with no byte-order marks, and every last line ended."""
@@ -13,7 +15,7 @@ class PlainTree:
 
     def read(self, path: str) -> bytes | None:
         data = self._tree.read(path)
-        if data and not data.endswith(b"\n"):
+        if data and not data.endswith(_LINE_ENDS):
             data += b"\r\n" if b"\r\n" in data else b"\n"
         return data and data.removeprefix(BOM_UTF8)
 
@@ -22,6 +24,6 @@ class PlainTree:
 
 
 def saved_like(original: bytes, source: str) -> str:
-    if not original.endswith(b"\n"):
+    if not original.endswith(_LINE_ENDS):
         source = source.removesuffix("\n").removesuffix("\r")
     return f"\ufeff{source}" if original.startswith(BOM_UTF8) else source

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from skillmend.errors import Held
 from skillmend.skill.document import Rule
@@ -9,7 +10,8 @@ from skillmend.skill.polarity import forbidding_lead_ins, is_counter_example, la
 from skillmend.skill.reminder import MAX_LENGTHS
 from skillmend.text import collapse, logical_lines, mask_code_spans
 
-_SENTENCE_END = r"[.!?][*_]* (?=[*_\[]*[A-Z])|[。！？][*_]* ?"
+# A question runs on to its answer: "Push to main? No."
+_SENTENCE_END = r"[.!][*_]* (?=[*_\[]*[A-Z])|[。！][*_]* ?"
 _ABBREVIATION = (
     r"(?i)(?:\b(?:e\.g|i\.e|etc|vs|cf|no|fig|approx|incl|esp|resp|mrs?|ms|dr|st|inc|ltd|[a-z]|\d+)|\.)\.$"
 )
@@ -18,6 +20,12 @@ _LEANS_BACK = (
     r"\W*(?:(?:It|This|That|These|Those|They|Both|So|Then|Otherwise|Instead|But|Or|Also"
     r"|If (?:so|not|it|they))\b|这|它|此|否则|因此|所以|然后|但)"
 )
+# And one that opens so takes back part of it.
+_RESTRICTS = r"\W*(?:(?:But|Except|Unless|However|Only (?:if|when|on|after))\b|但|不过|除非|ただし)"
+_POINTS_AHEAD = r"(?i)[:：]|\b(?:following|these|below|this\W*$)|以下|下列|^\W*\w+\W*$(?<![。])"
+_URGES = r"(?i)forget|skip|忘|跳过"  # "Don't forget:" forbids nothing.
+_GOOD_LABEL = r"(?i)[✅✓]|\b(?:good|correct|right|instead|better|do:)|正确|推荐"
+_TRAILING_COMMENT = r" (?:#|//) (.*)"
 _COMMENT = r"\s*(?:#|//|--\s|/\*|<!--|;)"
 _CLOSERS = {"(": ")", "[": "]", "（": "）", "「": "」", "“": "”"}
 
@@ -73,6 +81,8 @@ def _covering_sentences(wanted: str, rule: Rule) -> list[str]:
     first = bounds.index(touched[0])
     while first and re.match(_LEANS_BACK, flat[bounds[first][0] :]):
         first -= 1
+    following = bounds[bounds.index(touched[-1]) + 1 :]
+    touched += takewhile(lambda span: re.match(_RESTRICTS, flat[span[0] : span[1]]), following)
     return [flat[start:end] for start in (bounds[first][0], touched[0][0]) for _, end in reversed(touched)]
 
 
@@ -93,18 +103,21 @@ def _code_quotes(rule: Rule) -> list[str]:
     for line in logical_lines(rule.text):
         is_comment = bool(re.match(_COMMENT, line))
         if is_comment or line.endswith((":", "：")) or labels_bad(line):
-            warns = prohibits(line) and not re.search(r"(?i)forget|skip|忘|跳过", line)
-            is_bad = labels_bad(line) or warns or (is_bad and is_comment and not _is_good(line))
+            warns = prohibits(line) and not re.search(_URGES, line)
+            is_bad = labels_bad(line) or warns or (is_bad and is_comment and not re.search(_GOOD_LABEL, line))
         elif not line:
             is_bad = False
-        has_bad |= is_bad
-        if not is_bad:
+        if is_bad or _is_marked_bad(line, rule.language):
+            has_bad = True
+        else:
             quotes.append(line)
     return list(filter(None, quotes if has_bad else [rule.flat, *quotes]))
 
 
-def _is_good(comment: str) -> bool:
-    return bool(re.search(r"(?i)[✅✓]|\b(?:good|correct|right|instead|better|do:)|正确|推荐", comment))
+def _is_marked_bad(line: str, language: str) -> bool:
+    """By a comment at its end, or as the line that a diff removes."""
+    comment = re.search(_TRAILING_COMMENT, line)
+    return bool(comment and labels_bad(comment[1])) or (language == "diff" and line.startswith("-"))
 
 
 def _sentence_bounds(rule: Rule) -> list[tuple[int, int]]:
@@ -132,7 +145,5 @@ def _is_open(sentence: str) -> bool:
 
 def _governs_the_rest(sentence: str) -> bool:
     """As in "Never do these: Push to main. Delete tags.", where the second sentence is forbidden too."""
-    points_on = re.search(
-        r"(?i)[:：]|\b(?:following|these|below|this\W*$)|以下|下列|^\W*\w+\W*$(?<![。])", sentence
-    )
+    points_on = re.search(_POINTS_AHEAD, sentence)
     return labels_bad(sentence) or bool(points_on and prohibits(sentence[: points_on.end()]))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from skillmend.errors import Held
 from skillmend.skill.document import Document, Rule, parse
+from skillmend.skill.polarity import is_warning
 from skillmend.text import collapse
 
 Meaning = list[tuple[str, str]]
@@ -33,6 +34,21 @@ def checked(before: Document, source: str, expected: Meaning, *, new_appendix: b
             f"The code fence on line {last.lines[0]} of {before.file} is never closed. Close it first."
         )
     raise Held("The edit would not parse as meant: it would change the Markdown around it. Make it by hand.")
+
+
+def rearranged(before: Document, source: str, expected: Meaning) -> str:
+    """`checked`, and no rule has lost or gained a lead-in such as "Never:" as its neighbours came or went."""
+    after = parse(checked(before, source, expected), before.file)
+    unmoved = {(rule.text, rule.lead_ins) for rule in after.rules}
+    by_text = {rule.text: rule for rule in after.rules}
+    for rule in before.rules:
+        now = None if (rule.text, rule.lead_ins) in unmoved else by_text.get(rule.text)
+        if now and is_warning(now) != is_warning(rule):
+            raise Held(
+                f"The edit would reverse rule {rule.number}, by changing the words that lead in to it. "
+                "Make it by hand."
+            )
+    return source
 
 
 def _is_open_fence(rule: Rule) -> bool:

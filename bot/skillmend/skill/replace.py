@@ -1,4 +1,4 @@
-"""Replacing words inside rules, and finding the other rules that repeat a wrong fact."""
+"""Replacing words inside a rule, and inside the other rules that repeat them."""
 
 import re
 from collections import defaultdict
@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from skillmend.errors import Held
 from skillmend.signal import Replace
-from skillmend.skill.blocks import continuation, margin, without_marker
+from skillmend.skill.blocks import continuation, margin, with_checkbox_of, without_marker
 from skillmend.skill.document import Document, Rule
-from skillmend.skill.polarity import is_counter_example, is_forbidden_item, prohibits
-from skillmend.text import code_spans, collapse, logical_lines, quote_pattern
+from skillmend.skill.facts import Fact, Mention, is_fact, mentions
+from skillmend.text import collapse, quote_pattern
 
-_NAME_LIKE = r"(?a)\w[/_.=:-]\w|^/\w|\w/$|^--\w"
 _CELL_BORDER = r"(?<!\\)\|"
 
 
@@ -24,73 +23,48 @@ class Rewrite(NamedTuple):
     """What the rule should then read."""
 
 
-def is_fact(old: str) -> bool:
-    """Whether the words are particular enough to mean the same wherever they stand. "30" and "-f" are not."""
-    is_phrase = (len(old.split()) > 1 and len(old) >= 7) or len(re.findall("[ぁ-鿿]", old)) >= 4
-    return is_phrase or (len(old) >= 5 and bool(re.search(_NAME_LIKE, old)))
+def own_mentions(document: Document, rule: Rule, edit: Replace) -> list[Mention]:
+    """Where the edit's own rule is to change. Nowhere, if it already says `new` wherever it says `old`."""
+    text = _without_markers(document, rule)
+    places = _not_yet_fixed(mentions(rule, text, edit.old) or _within_words(rule, text, edit), edit)
+    if len(places) > 1:
+        fact = Fact(edit, places[0])
+        if not is_fact(edit.old) or not all(fact.is_meant_by(place, document) for place in places[1:]):
+            raise Held(
+                f"Rule {rule.number} has the quoted words {len(places)} times. Quote more, to show which."
+            )
+    return places
 
 
-def rewrite(document: Document, rule: Rule, edit: Replace) -> Rewrite | None:
-    """None if the rule already says `new` wherever it says `old`."""
-    words = _without_markers(document, rule)
-    whole = list(quote_pattern(edit.old, whole_words=True).finditer(words))
-    places = _not_yet_fixed(whole or list(quote_pattern(edit.old).finditer(words)), edit)
-    if len(places) > 1 and not is_fact(edit.old):
-        raise Held(f"Rule {rule.number} has the quoted words {len(places)} times. Quote more, to show which.")
-    return _splice(document, rule, places, edit.new) if places else None
-
-
-def repeats(document: Document, target: Rule, edit: Replace) -> list[Rewrite]:
+def repeats(document: Document, source: Mention, edit: Replace) -> list[Rewrite]:
     """The same correction, in each other rule that states the same fact."""
-    pattern = quote_pattern(edit.old, whole_words=True)
+    fact, pattern = Fact(edit, source), quote_pattern(edit.old)
     rewrites = []
     for rule in document.rules:
-        if rule is target or not pattern.search(rule.text) or not _states_the_same(rule, target, edit):
-            continue
-        if places := _not_yet_fixed(list(pattern.finditer(_without_markers(document, rule))), edit):
-            rewrites.append(_splice(document, rule, places, edit.new))
+        if rule is not source.rule and pattern.search(rule.text):
+            unfixed = _not_yet_fixed(mentions(rule, _without_markers(document, rule), edit.old), edit)
+            if places := fact.repeats_in(rule, unfixed, document):
+                rewrites.append(rewrite(document, places, edit.new))
     return rewrites
 
 
-def _states_the_same(rule: Rule, target: Rule, edit: Replace) -> bool:
-    old, new = collapse(edit.old), collapse(edit.new)
-    extends = old in new
-    contrasts = not extends and new not in old and new in rule.flat
-    if contrasts or _warns_against(rule, old) != _warns_against(target, old):
-        return False
-    if rule.flat == target.flat:
-        return True
-    commands, own = _commands_with(rule, old), _commands_with(target, old)
-    if extends or not new:
-        # Adding to one command, or taking from it, says nothing of another that merely starts alike.
-        return bool(commands) and commands <= own
-    if old.startswith("-"):
-        # A flag is a fact about one program.
-        return _programs(commands) <= _programs(own)
-    return old != target.flat or target.kind == "code"
+def _within_words(rule: Rule, text: str, edit: Replace) -> list[Mention]:
+    """A fix may quote part of a word. Once it is made, it must not go on to `--env-file` for `--env`."""
+    places = [Mention(rule, found) for found in quote_pattern(edit.old).finditer(text)]
+    if places and not edit.new.strip():
+        raise Held(f"Rule {rule.number} has the quoted words only inside a longer word. Quote all of it.")
+    is_made = edit.new not in edit.old and quote_pattern(edit.new, whole_words=True).search(text)
+    return [] if is_made else places
 
 
-def _programs(commands: set[str]) -> set[str]:
-    return {command.split()[0] for command in commands if not command.startswith("-")}
-
-
-def _warns_against(rule: Rule, words: str) -> bool:
-    clause = re.split(r"[.;,] |[。；，]", rule.flat.partition(words)[0])[-1]
-    return is_counter_example(rule) or is_forbidden_item(rule) or (rule.kind != "code" and prohibits(clause))
-
-
-def _commands_with(rule: Rule, words: str) -> set[str]:
-    commands = logical_lines(rule.text) if rule.kind == "code" else code_spans(rule.text)
-    return {collapse(command) for command in commands if words.strip("`") in collapse(command)}
-
-
-def _not_yet_fixed(places: list[re.Match[str]], edit: Replace) -> list[re.Match[str]]:
+def _not_yet_fixed(places: list[Mention], edit: Replace) -> list[Mention]:
     """Leaves out an `old` that is part of `new`, so that a second application adds nothing."""
-    done = [found.span() for found in quote_pattern(edit.new).finditer(places[0].string)] if places else []
+    text = places[0].found.string if places else ""
+    done = [found.span() for found in quote_pattern(edit.new).finditer(text)]
     return [
         place
         for place in places
-        if not any(start <= place.start() and place.end() <= end for start, end in done)
+        if not any(start <= place.found.start() and place.found.end() <= end for start, end in done)
     ]
 
 
@@ -105,7 +79,9 @@ def _without_markers(document: Document, rule: Rule) -> str:
     return "".join(blanked)
 
 
-def _splice(document: Document, rule: Rule, places: list[re.Match[str]], new: str) -> Rewrite:
+def rewrite(document: Document, mentioned: list[Mention], new: str) -> Rewrite:
+    """Put `new` at each of these places of one rule."""
+    rule, places = mentioned[0].rule, [mention.found for mention in mentioned]
     source = "".join(document.lines[rule.block.start : rule.block.end])
     text = words = places[0].string
     indent, is_code = continuation(margin(document.lines, rule.block)), rule.kind == "code"
@@ -134,7 +110,7 @@ def _fitted(new: str, rule: Rule, old: str) -> str:
     if rule.kind == "code":
         fenced = re.fullmatch(r"(?s)(`{3,})[^`\n]*\n(.*)\n\1", new)
         return fenced[2] if fenced else new
-    return without_marker(new) if rule.block.item else new
+    return with_checkbox_of(old, without_marker(new)) if rule.block.item else new
 
 
 def _rewrapped(place: re.Match[str], source: str, new: str, *, is_code: bool) -> str:

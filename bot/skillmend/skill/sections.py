@@ -9,7 +9,7 @@ from skillmend.errors import Held
 from skillmend.skill.arrange import Span
 from skillmend.skill.blocks import LISTS, Block
 from skillmend.skill.document import Document
-from skillmend.skill.polarity import is_forbidden_item, is_negative_heading
+from skillmend.skill.polarity import is_negative_heading
 from skillmend.text import collapse
 
 
@@ -75,10 +75,10 @@ def _words(text: str) -> set[str]:
 
 
 def _end(document: Document, section: _Section) -> Span:
-    """A closing list takes the rule as one more item, unless it is a list of what is forbidden."""
+    """A closing list takes the rule as one more item, unless a lead-in says what its items are."""
     last = section.blocks[-1]
     if last.type in LISTS:
         first_rule = next((rule for rule in document.rules if rule.block.start >= last.start), None)
-        if first_rule and not is_forbidden_item(first_rule):
+        if first_rule and not first_rule.lead_ins:
             return Span(last, last.children[-1], last.children[-1])
     return Span(document.root, last, last)
