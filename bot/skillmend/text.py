@@ -5,6 +5,10 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 
+SHELL_FENCES = frozenset(
+    {"", "bash", "sh", "zsh", "shell", "console", "terminal", "powershell", "pwsh", "cmd"}
+)
+
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 

@@ -10,6 +10,8 @@ from skillmend.skill.catalog import Catalog, Skill
 from skillmend.text import clip
 
 _MAX_CHANGE_NOTES = 3
+# A literal is found far faster than a pattern. Its end serves for either case of the name.
+_MAIN_FILE = re.compile(r"\.md(?<=(?i:SKILL)\.md)")
 
 
 def build_case(run: Run, catalog: Catalog) -> tuple[Case, list[str]]:
@@ -93,7 +95,8 @@ def _files_mentioned(run: Run, skill: Skill) -> list[str]:
 def _was_being_edited(run: Run, load: SkillLoad) -> bool:
     # A path argument or a patch header, not a document that merely refers to the skill.
     target = re.compile(rf"(?:path\W+|File: )[^\"\n]*?\b{re.escape(load.name)}[/\\]+SKILL\.md", re.IGNORECASE)
-    return load.evidence == "read" and any(step.writes and step.mentions(target) for step in run.steps)
+    edits = (step for step in run.steps if step.writes and step.mentions(_MAIN_FILE))
+    return load.evidence == "read" and any(step.mentions(target) for step in edits)
 
 
 def _changes_since(run: Run, applied: Applied) -> list[str]:

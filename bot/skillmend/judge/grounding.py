@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from skillmend.judge.builtin.shell import PLACEHOLDER, parse
-from skillmend.text import code_spans
-
-_SHELLS = {"", "bash", "sh", "zsh", "shell", "console", "terminal", "powershell", "pwsh", "cmd"}
+from skillmend.judge.shell import PLACEHOLDER, parse
+from skillmend.text import SHELL_FENCES, code_spans
 
 _FENCE = re.compile(r"^ *(`{3,}|~{3,}) *(\w*).*\n((?s:.*?))\n *\1", re.MULTILINE)
 # `$(…)` is a command, not a placeholder.
@@ -55,7 +53,7 @@ def ungrounded(terms: Iterable[Term], passages: Iterable[str]) -> list[str]:
 
 
 def _code_terms(code: str, language: str) -> Iterator[Term]:
-    is_shell = language.lower() in _SHELLS
+    is_shell = language.lower() in SHELL_FENCES
     literal = _WILDCARD.sub("\0", code)
     yield from _literal_terms(literal, is_shell)
     if not is_shell:

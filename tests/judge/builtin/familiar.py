@@ -172,23 +172,23 @@ HELD = {
 LAPSES = {
     "a skipped line of a block": (
         web(*BUILT, ok(APPLY), bad(WATCH, "error: manifest for dash:1.2 not found")),
-        Remind("docker push dash:${TAG}", "Release", f"going on to `{APPLY}` without it."),
+        Remind("docker push dash:${TAG}", "Release", f"Running `{APPLY}` without it."),
     ),
     "a conditional step whose files were changed": (
         web(write("locales/de.json"), *TAGGED, ok(PUSH), report="The German strings are still the old ones."),
-        Remind("npm run i18n", "Dashboard", "going on to `docker build` without it."),
+        Remind("npm run i18n", "Dashboard", "Running `docker build` without it."),
     ),
     "a dropped flag that only the report shows": (
         web(*TAGGED, ok("git push origin main"), report="The 1.2 tag is not on the server."),
-        Remind(PUSH, "Release", "leaving out `--tags`."),
+        Remind(PUSH, "Release", "Leaving out `--tags`."),
     ),
     "a run from the wrong folder": (
         web(GENERATED, bad(f"cd test && {TEST}", NO_MODULE)),
-        Remind(TEST, "Release", "running it from a subfolder."),
+        Remind(TEST, "Release", "Running it from another folder."),
     ),
     "a forbidden subcommand behind other flags": (
         web(*PUSHED, ok("kubectl -n dash delete deploy dash"), ok(APPLY), report="We were down for an hour."),
-        Remind("kubectl delete", "Dashboard", "using `kubectl delete` anyway."),
+        Remind("kubectl delete", "Dashboard", "Using `kubectl delete` anyway."),
     ),
 }
 

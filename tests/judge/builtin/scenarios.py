@@ -276,7 +276,7 @@ HELD = {
 LAPSES = {
     "a skipped step whose product is missing": (
         maps(SPELL, NO_CACHE),
-        Remind("tilekit pull <region>", "Publish", "going on to `tilekit render` without it."),
+        Remind("tilekit pull <region>", "Publish", "Running `tilekit render` without it."),
     ),
     "a skipped trial": (
         bills(RATES, DUPLICATE),
@@ -292,11 +292,11 @@ LAPSES = {
     ),
     "a conditional step that the error asks for": (
         maps(*READY, bad(RENDER, "error: glyphs are stale, run tilekit fonts")),
-        Remind("tilekit fonts", "Shipping map tiles", "going on to `tilekit render` without it."),
+        Remind("tilekit fonts", "Shipping map tiles", "Running `tilekit render` without it."),
     ),
     "the last step left out": (
         maps(*PACKED, UPLOADED, ok(HEALTH), report="Visitors still get the old tiles."),
-        Remind("shipit purge", "Publish", "stopping before this step."),
+        Remind("shipit purge", "Publish", "Stopping before this step."),
     ),
     "steps out of order": (
         maps(
@@ -309,11 +309,11 @@ LAPSES = {
             PURGE,
             report="The map shows last year's survey.",
         ),
-        Remind("tilekit pull <region>", "Publish", "running it only after `tilekit render`."),
+        Remind("tilekit pull <region>", "Publish", "Running it only after `tilekit render`."),
     ),
     "a dropped flag": (
         maps(*READY, RENDERED, ok("boxer pack tiles/alps"), bad(UPLOAD, "shipit: error: manifest missing")),
-        Remind("boxer pack --manifest tiles/<region>", "Publish", "leaving out `--manifest`."),
+        Remind("boxer pack --manifest tiles/<region>", "Publish", "Leaving out `--manifest`."),
     ),
     "a dropped variable": (
         bills(RATES, TRIAL, bad("ledgr post 2031-04 --book main", "错误：未设置 LEDGR_TZ")),
@@ -324,13 +324,13 @@ LAPSES = {
         Remind(
             "tilekit render --zoom 12 --style styles/day.json --out tiles/<region>",
             "Publish",
-            "typing something else in place of `styles/day.json`.",
+            "Typing something else in place of `styles/day.json`.",
         ),
     ),
     "a forbidden command": (
         maps(*PACKED, ok("shipit upload --replace-all tiles/alps.box"), report="All other regions are gone."),
         Remind(
-            "shipit upload --replace-all", "Shipping map tiles", "using `shipit upload --replace-all` anyway."
+            "shipit upload --replace-all", "Shipping map tiles", "Using `shipit upload --replace-all` anyway."
         ),
     ),
     "a forbidden flag, in Chinese": (

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from skillmend.judge.builtin.calls import calls_in
 from skillmend.judge.builtin.instructions import instructions
 from skillmend.judge.builtin.match import template
-from skillmend.judge.builtin.shell import parse
 from skillmend.judge.case import Applied
+from skillmend.judge.shell import parse
 from tests.judge.builtin.runs import Scenario, bad, ok
 from tests.support import skill_of
 
@@ -69,6 +69,14 @@ def test_a_failure_goes_to_the_command_that_it_belongs_to(step, results):
         ("Never skip `put all`.", ["optional"]),
         ("Do not run `send all` before noon.", ["optional"]),
         ("1. Try it, and do not go on if it fails:\n\n   ```sh\n   put all\n   ```", ["optional"]),
+        ("`wipe all` must never be used.", ["forbidden"]),
+        ("`put all` must not fail.", ["required"]),
+        ("别用 `--wipe`。", ["forbidden"]),
+        ("`--wipe` 一律不能用。", ["forbidden"]),
+        ("To tidy up, run `wipe all`.", ["optional"]),
+        ("Always run `put all` after you edit `data/`.", ["optional"]),
+        ("## 发布前\n\n- 确认一下：`put all`", ["required"]),
+        ("1. Put it. You should see:\n\n   ```\n   wrote 3 files\n   ```", ["optional"]),
         ("1. Write to `VERSION` and `docs/a.md`.", []),
         ("```python\nprint all\n```", []),
     ],

@@ -9,14 +9,14 @@ from skillmend.config import Settings
 from skillmend.judge.builtin import BuiltinJudge, describe_facts
 from skillmend.mend import mend
 from skillmend.signal import Kind
-from tests.judge.builtin import familiar, scenarios, unworded
+from tests.judge.builtin import familiar, scenarios, surroundings, unworded
 from tests.judge.builtin.runs import Scenario, bad, ok
 from tests.judge.builtin.scenarios import NO_ZOOM, READY, SPELL, maps
 
-FIXES = scenarios.FIXES | familiar.FIXES | unworded.FIXES
-HELD = scenarios.HELD | familiar.HELD | unworded.HELD
-LAPSES = scenarios.LAPSES | familiar.LAPSES | unworded.LAPSES
-QUIET = scenarios.QUIET | familiar.QUIET | unworded.QUIET
+FIXES = scenarios.FIXES | familiar.FIXES | unworded.FIXES | surroundings.FIXES
+HELD = scenarios.HELD | familiar.HELD | unworded.HELD | surroundings.HELD
+LAPSES = scenarios.LAPSES | familiar.LAPSES | unworded.LAPSES | surroundings.LAPSES
+QUIET = scenarios.QUIET | familiar.QUIET | unworded.QUIET | surroundings.QUIET
 
 SPEAKING = {name: scenario for name, (scenario, _) in (FIXES | HELD | LAPSES).items()}
 ALL = SPEAKING | {name: scenario for name, (scenario, _) in QUIET.items()}
@@ -83,7 +83,7 @@ def test_evidence_is_verbatim_in_the_step_that_it_cites(name):
 def test_renaming_the_programs_changes_no_verdict(name):
     def rename(text):
         programs = "tilekit|spellr|boxer|shipit|fetchr|ledgr|runpy|peek|shift|locate|getpkg"
-        programs += "|npm|docker|kubectl|git|vodctl|grabr"
+        programs += "|npm|docker|kubectl|git|vodctl|grabr|orma|probr|packr|storectl|cloudy|imgs"
         return re.sub(programs, lambda found: f"q{found[0][::-1]}", text)
 
     assert findings(ALL[name].verdict(rename)) == findings(ALL[name].verdict())
@@ -112,6 +112,41 @@ def test_deleting_the_recovery_removes_the_fix(name):
     scenario = FIXES[name][0]
     signals = replace(scenario, steps=scenario.steps[:-1]).verdict().signals
     assert all(one.edit is None or one.may_be_random for one in signals)
+
+
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [
+        (
+            "a renamed subcommand",
+            "The agent did as the skill says, but the program refused the skill's own words, "
+            "and `tilekit download alps` passed.",
+        ),
+        (
+            "a missing step",
+            "智能体照技能执行了，但 `ledgr export --format csv` "
+            "要先运行技能里没有的 `ledgr reindex` 才能通过。",
+        ),
+        (
+            "the last step left out",
+            f"`shipit purge` was not run after `{scenarios.HEALTH}` at step 8, "
+            "and what went wrong is what that rule guards against.",
+        ),
+        (
+            "a skipped step, in Chinese",
+            "第 3 步执行 `ledgr post 2031-04 --dry-run` 之前没有运行 `ledgr rates`，"
+            "出的问题正是这条规则要防止的。",
+        ),
+    ],
+)
+def test_the_reason_is_a_sentence_in_the_language_of_the_skill(name, why):
+    assert [one.why for one in SPEAKING[name].verdict().signals] == [why]
+
+
+def test_the_notes_say_once_how_to_name_a_model():
+    notes = maps(bad("tilekit pull alps", "hm"), bad("spellr check", "hm")).verdict().notes
+    assert [note.startswith("Needs a model") for note in notes] == [True, True]
+    assert ["`--model` or the `model` setting" in note for note in notes] == [False, True]
 
 
 def test_facts_for_the_model_carry_no_verdict():

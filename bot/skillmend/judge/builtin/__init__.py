@@ -1,6 +1,6 @@
 """The judge that needs no model. It speaks only when commands, exit codes and error text decide the case.
 
-1. Parse both sides into commands: `shell`, then `instructions` for the skill and `calls` for the run.
+1. Parse both sides into commands: `judge.shell`, then `instructions` for the skill and `calls` for the run.
 2. Align them into facts: `match`, `facts` and `departures`.
 3. Decide by one table: `table`, whose rows are in `defects`, `recoveries` and `lapses`.
 
@@ -8,7 +8,7 @@ Code in other languages has no commands to align, so `snippets` looks at it apar
 """
 
 from skillmend.judge.builtin import lapses
-from skillmend.judge.builtin.answers import NAME, needs_model
+from skillmend.judge.builtin.answers import NAME, NEEDS_MODEL, needs_model
 from skillmend.judge.builtin.facts import Facts
 from skillmend.judge.builtin.snippets import outdated_snippets
 from skillmend.judge.builtin.table import decide
@@ -37,8 +37,10 @@ class BuiltinJudge:
         for answer in answers:
             if isinstance(answer, Signal):
                 signals[answer.id] = signals.get(answer.id, answer).joined(answer)
-        notes = list(dict.fromkeys(answer for answer in answers if isinstance(answer, str)))
-        return Verdict(tuple(signals.values()), tuple(notes[-_MAX_NOTES:]))
+        notes = list(dict.fromkeys(answer for answer in answers if isinstance(answer, str)))[-_MAX_NOTES:]
+        if undecided := [at for at, note in enumerate(notes) if note.startswith(NEEDS_MODEL)]:
+            notes[undecided[-1]] += " Name a model with `--model` or the `model` setting."
+        return Verdict(tuple(signals.values()), tuple(notes))
 
 
 def describe_facts(case: Case) -> list[str]:
@@ -47,9 +49,8 @@ def describe_facts(case: Case) -> list[str]:
     described = []
     for failure in facts.failures[-_MAX_FACTS:]:
         typed = "as written" if failure.match.followed else "with changes"
-        ending = (
-            f"passed unchanged at step {failure.retry.step.number}" if failure.retry else "did not pass later"
-        )
+        retry = failure.retry
+        ending = f"passed unchanged at step {retry.step.number}" if retry else "did not pass later"
         described.append(f"{failure}, typed {typed}; it {ending}.")
     return described + [f"{departure}." for departure in _provable_departures(facts)[:_MAX_FACTS]]
 

@@ -5,39 +5,17 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from skillmend.judge.builtin.instructions import Source
-from skillmend.signal import Edit, Evidence, Kind, Remind, Signal
+from skillmend.judge.builtin.wording import code, write
+from skillmend.signal import Edit, Evidence, Kind, Signal
 
 NAME = "builtin"
+NEEDS_MODEL = "Needs a model"
 
 Answer = Signal | str
+Cited = Sequence[Evidence | None]
 
 
-def defect(
-    source: Source,
-    edit: Edit | None,
-    evidence: Sequence[Evidence | None],
-    reason: str,
-    *,
-    may_be_random: bool = False,
-    hold: str = "",
-) -> Signal:
-    why = f"The agent did as the skill says, so this is no lapse: {reason}."
-    signal = _signal(Kind.SKILL_DEFECT, source, edit, evidence, why)
-    return replace(signal, may_be_random=may_be_random, hold=hold)
-
-
-def lapse(source: Source, reminder: Remind, evidence: Sequence[Evidence], reason: str) -> Signal:
-    why = f"The rule was not followed, so this is no defect: {reason}."
-    return _signal(Kind.EXECUTION_LAPSE, source, reminder, evidence, why)
-
-
-def needs_model(subject: str, doubt: str) -> str:
-    return f"Needs a model: {subject}; {doubt}."
-
-
-def _signal(
-    kind: Kind, source: Source, edit: Edit | None, evidence: Sequence[Evidence | None], why: str
-) -> Signal:
+def signal(kind: Kind, source: Source, edit: Edit | None, evidence: Cited, why: str) -> Signal:
     return Signal(
         kind=kind,
         skill=source.applied.skill.name,
@@ -49,3 +27,16 @@ def _signal(
         why=why,
         judge=NAME,
     )
+
+
+def defect(
+    source: Source, edit: Edit | None, evidence: Cited, *reasons: str, random: bool = False, **codes: str
+) -> Signal:
+    """`reasons` name texts in wording.toml, and `codes` fill them. A `random` one needs a second run."""
+    language, spans = source.document.language, {name: code(text) for name, text in codes.items()}
+    why = write("followed", language, reason="".join(write(it, language, **spans) for it in reasons))
+    return replace(signal(Kind.SKILL_DEFECT, source, edit, evidence, why), may_be_random=random)
+
+
+def needs_model(subject: str, doubt: str) -> str:
+    return f"{NEEDS_MODEL}: {subject}; {doubt}."

@@ -9,8 +9,8 @@ from typing import Literal
 from skillmend.judge.appeals import REMOVED, without_appeals
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.match import Match, compare
-from skillmend.judge.builtin.shell import Command, parse
 from skillmend.judge.builtin.wording import names, says
+from skillmend.judge.shell import Command, parse
 from skillmend.run.model import Run, Step
 from skillmend.signal import Evidence
 
@@ -65,7 +65,7 @@ def error_lines(step: Step) -> list[str]:
     """The lines that read as errors, and the last, where a failed program says what it has to say."""
     printed = output_lines(step)
     errors = [line for line in printed if says("error", line)]
-    return list(dict.fromkeys(errors + printed[-3:]))
+    return list(dict.fromkeys(errors + printed[-5:]))
 
 
 def reports_error(step: Step) -> bool:
@@ -96,10 +96,8 @@ def relevant_calls(run: Run, instructions: list[Instruction]) -> Iterator[Call]:
         if any(it.followed and it.instruction.stance == "required" and len(it.pairs) > 1 for it in allowed):
             allowed = [it for it in allowed if it.followed or it.instruction.stance == "required"]
         best = max((match.closeness for match in allowed), default=None)
-        return (
-            tuple(match for match in allowed if match.closeness == best),
-            tuple(match for match in matches if match.instruction.stance == "forbidden" and match.followed),
-        )
+        broken = (match for match in matches if match.instruction.stance == "forbidden" and match.followed)
+        return tuple(match for match in allowed if match.closeness == best), tuple(broken)
 
     programs = sorted({re.escape(instruction.command.program) for instruction in instructions})
     mention = re.compile("|".join(programs))
@@ -129,13 +127,8 @@ def _results(step: Step, commands: tuple[Command, ...]) -> list[Result]:
     if not suspects:
         return ["passed"] * len(commands)
     text = "\n".join(error_lines(step))
-    blame = {
-        command: (
-            sum(names(text, [word]) for word in {command.program, *command.words}),
-            not command.is_builtin,
-        )
-        for command in suspects
-    }
+    named = {it: sum(names(text, [word]) for word in {it.program, *it.words}) for it in suspects}
+    blame = {command: (count, not command.is_builtin) for command, count in named.items()}
     worst = [index for index, command in enumerate(commands) if blame.get(command) == max(blame.values())]
     results: list[Result] = []
     for index, command in enumerate(commands):

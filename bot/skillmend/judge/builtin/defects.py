@@ -2,16 +2,20 @@
 
 import re
 
-from skillmend.judge.builtin.answers import Answer, defect, needs_model
+from msgspec.structs import replace
+
+from skillmend.judge.builtin.answers import Answer, Cited, defect, needs_model
 from skillmend.judge.builtin.calls import cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
-from skillmend.judge.builtin.rewrite import Variant, replacement, variants
-from skillmend.judge.builtin.shell import PLACEHOLDER, is_flag
-from skillmend.judge.builtin.wording import any_is, code, names, pattern, says, tokens
-from skillmend.signal import Edit, Evidence, Signal
+from skillmend.judge.builtin.rewrite import Variant, rewritten, variants
+from skillmend.judge.builtin.wording import any_is, code, names, pattern, says, terms, tokens
+from skillmend.judge.shell import PLACEHOLDER, is_flag
+from skillmend.signal import Evidence, Signal
 
 _KILLED_BY_TIME_LIMIT = 124
 _DURATION = re.compile(r"(?:^|=)\d+[smh]?$")
+_PORT = re.compile(r"(?::|(?i:port)[ =]| -p )(\d{2,5})\b")
+_SECONDS = re.compile(r"(\d+)(?:\.\d+)? ?(?:s\b|sec|秒)", re.ASCII)
 _PATH = re.compile(r"/|\w\.[a-z]")
 
 
@@ -21,22 +25,19 @@ def rejected(facts: Facts, failure: Failure) -> Answer | None:
         return None
     if failure.naming(failure.match.extra, "misuse"):
         return None
-    reason = "the program refused the skill's own words"
     refusal = failure.naming(_own_words(failure), "misuse")
     cures = []
     for variant in variants(facts, failure):
         is_completion = failure.match.followed and not variant.removed
         line = failure.naming(variant.old | (variant.new if is_completion else set()), "misuse")
         if line := line or (refusal if is_completion else None):
-            cures.append((variant, line))
+            cures.append((variant, [line]))
     vouched = [cure for cure in cures if _is_successor(facts, failure, cure[0])]
     # Any subcommand that exists passes, so an unannounced one has to be the only one, and to do the job.
-    is_plain = len(cures) == 1 and (
-        _did_the_job(facts, failure) or any(map(is_flag, cures[0][0].old | cures[0][0].new))
-    )
-    if vouched or is_plain:
-        return _cured(facts, failure, *(vouched or cures)[0], reason)
-    return _defect(failure, None, [refusal], reason) if refusal else None
+    is_sure = _did_the_job(facts, failure) or any(any(map(is_flag, it.old | it.new)) for it, _ in cures)
+    if vouched or (len(cures) == 1 and is_sure):
+        return _cured(facts, failure, *(vouched or cures)[0], "refused")
+    return _unfixed(failure, refusal, "refused") if refusal else None
 
 
 def crashed(facts: Facts, failure: Failure) -> Answer | None:
@@ -45,57 +46,69 @@ def crashed(facts: Facts, failure: Failure) -> Answer | None:
     printed = "\n".join(output_lines(failure.call.step))
     if failure.saying("transient", "dependency"):
         return None
+    is_cured = failure.retry and not failure.passed_before and failure.instruction.advances
+    between = range(failure.call.step.number, failure.retry.step.number) if failure.retry and is_cured else ()
+    fixes = [step for step in facts.run.steps if step.number in between and step.writes]
     files = {path.removeprefix(f"{skill.folder}/") for path in skill.tree.files(skill.folder)}
     home = f"skills/{skill.name}/"
     for word in failure.call.command.words[:3]:
         script = re.sub(rf"^(?:.*{re.escape(home)}|\./|\$[{{\w}}]+/)", "", word)
-        name = script.rpartition("/")[2]
-        has_crashed = name in printed and says("crash", printed)
-        if (home in word or script in files) and (has_crashed or _was_mended(facts, failure, name)):
+        name = re.compile(re.escape(script.rpartition("/")[2]))
+        is_bad = (name.search(printed) and says("crash", printed)) or any(it.mentions(name) for it in fixes)
+        if (home in word or script in files) and is_bad:
             hold = f"The fault is in the bundled script {script}, which the bot never edits. Fix it by hand."
-            return _defect(failure, None, [failure.evidence], "the skill's own script is at fault", hold=hold)
+            return replace(_unfixed(failure, failure.evidence, "script"), hold=hold)
     return None
 
 
 def contradicted(facts: Facts, failure: Failure) -> Answer | None:
     """Nothing answers at the skill's port, and the run itself shows the service at another."""
     command = failure.instruction.command
-    ports = {at: it[1] for at, word in enumerate(command.words) if (it := re.search(r":(\d{2,5})\b", word))}
-    if len(ports) != 1:
+    ports = list(_PORT.finditer(command.text))
+    if len(ports) != 1 or (failure.errors and not failure.saying("transient", "outage")):
         return None
-    [(at, port)] = ports.items()
+    port = ports[0][1]
     around = (*facts.timeline.before(failure.call.step), *facts.timeline.after(failure.call.step))
     steps = [step for step in around if not step.shows_skill and not step.mentions(re.compile(port))]
     printed = [cite(step.number, line) for step in steps for line in output_lines(step)]
-    heard = {it["port"]: line for line in printed if (it := pattern("listening").search(line.quote))}
-    if len(heard) != 1 or any(names(line.quote, [port]) for line in printed):
+    cures = {new: it for it in variants(facts, failure) if it.old == {port} for new in it.new}
+    heard = {new: line for line in reversed(printed) for new in cures if names(line.quote, [new])}
+    heard = heard or {it["port"]: line for line in printed if (it := pattern("listening").search(line.quote))}
+    # Of several listeners, the rule means the one that it has most words in common with.
+    about = terms(failure.instruction.about)
+    shared = {actual: len(about & terms(line.quote)) for actual, line in heard.items()}
+    meant = [actual for actual in heard if shared[actual] == max(shared.values())]
+    if len(meant) != 1 or any(names(line.quote, [port]) for line in printed):
         return None
-    [(actual, announcement)] = heard.items()
-    if any(step.mentions(re.compile(actual)) for step in steps if step.number <= announcement.step):
+    actual, said = meant[0], heard[meant[0]]
+    if any(step.mentions(re.compile(actual)) for step in steps if step.number <= said.step):
         return None
-    reason = f"the run shows the service on port {actual}"
-    if cure := next((variant for variant in variants(facts, failure) if variant.new == {actual}), None):
-        return _cured(facts, failure, cure, failure.evidence, reason, also=announcement)
-    new = command.source(at, at).replace(f":{port}", f":{actual}")
-    edit = replacement(facts, failure.instruction, at, at, new)
-    return _defect(failure, edit, [failure.evidence, announcement], reason, may_be_random=True)
+    if actual in cures:
+        return _cured(facts, failure, cures[actual], [failure.evidence, said], "port")
+    edit = rewritten(failure.instruction, command.text.replace(port, actual))
+    evidence = [failure.call.cited(), failure.evidence, said]
+    return defect(failure.instruction.source, edit, evidence, "port", random=True)
 
 
 def cut_short(facts: Facts, failure: Failure) -> Answer | None:
-    """The skill's own time limit ends the command. Once may be a slow day."""
+    """The skill's own time limit ends the command. Once may be a slow day, unless past runs were as slow."""
     command, step = failure.instruction.command, failure.call.step
     has_limit = says("limit", command.text) and any(map(_DURATION.search, command.words))
     if not has_limit or not (step.exit_code == _KILLED_BY_TIME_LIMIT or failure.saying("limit")):
         return None
-    if any(says("outage", line) for it in (step, *facts.timeline.after(step)) for line in output_lines(it)):
+    later = [line for it in facts.timeline.after(step) if it.passed for line in output_lines(it)]
+    if failure.saying("outage") or any(says("outage", line) for line in later):
         return None
-    reason = "the skill's own time limit ended it"
     for variant in variants(facts, failure):
         if variant.added and all(map(_DURATION.search, variant.removed + variant.added)):
-            return _cured(
-                facts, failure, variant, failure.evidence, reason, may_be_random=failure.attempts < 2
-            )
-    return _defect(failure, None, [failure.evidence], reason, may_be_random=True)
+            limit = min(map(int, re.findall(r"\d+", " ".join(variant.removed))), default=0)
+            slow = [line for line in later if any(int(it) > limit for it in _SECONDS.findall(line))]
+            random = failure.attempts < 2 and len(slow) < 3
+            return _cured(facts, failure, variant, [failure.evidence], "limit", random=random)
+    # What is broken does not finish under any limit.
+    if facts.skipped_before(failure) or any(says("error", it) and not says("limit", it) for it in later):
+        return None
+    return _unfixed(failure, failure.evidence, "limit", random=True)
 
 
 def replaced(facts: Facts, failure: Failure) -> Answer | None:
@@ -116,11 +129,8 @@ def replaced(facts: Facts, failure: Failure) -> Answer | None:
     is_absent = bool(failure.naming(tokens(variant.removed), "absent") or is_unlisted)
     if not _is_same_job(facts, failure, variant, is_absent=is_absent):
         return needs_model(subject, "nothing shows that the variant does the same job")
-    reason = "it failed on the very words that differ" if named else "it failed with nothing else amiss"
-    is_traced = named or origin or is_absent
-    return _cured(
-        facts, failure, variant, named or failure.evidence, reason, also=origin, may_be_random=not is_traced
-    )
+    line, reason = (named, "refused") if named else (failure.evidence, "unexplained")
+    return _cured(facts, failure, variant, [line, origin], reason, random=not (named or origin or is_absent))
 
 
 def persistent(facts: Facts, failure: Failure) -> Answer | None:
@@ -136,15 +146,7 @@ def persistent(facts: Facts, failure: Failure) -> Answer | None:
     # A library may be missing from the machine, or from a search path that the skill sets.
     if failure.saying("dependency") and not any("=" in word for word in _own_words(failure)):
         return None
-    reason = "it failed as written, and nothing else in the run explains that"
-    return _defect(failure, None, [lack or failure.evidence], reason, may_be_random=True)
-
-
-def _was_mended(facts: Facts, failure: Failure, script: str) -> bool:
-    if not failure.retry or failure.passed_before or not failure.instruction.advances:
-        return False
-    between, name = range(failure.call.step.number, failure.retry.step.number), re.compile(re.escape(script))
-    return any(step.writes and step.number in between and step.mentions(name) for step in facts.run.steps)
+    return _unfixed(failure, lack or failure.evidence, "unexplained", random=True)
 
 
 def _own_words(failure: Failure) -> list[str]:
@@ -158,9 +160,7 @@ def _is_successor(facts: Facts, failure: Failure, variant: Variant) -> bool:
     read = [line.quote for line in facts.timeline.read_between(failure.call, variant.call)]
     printed = "\n".join(read)
     hints = [printed[found.start() :][:120] for found in pattern("successor").finditer(printed)]
-    hints += [
-        line for line in read if names(line, variant.removed) and not says("usage", line) and "," not in line
-    ]
+    hints += [it for it in read if names(it, variant.removed) and not says("usage", it) and "," not in it]
     return any(names(hint, variant.new) for hint in hints)
 
 
@@ -188,38 +188,19 @@ def _is_same_job(facts: Facts, failure: Failure, variant: Variant, *, is_absent:
     is_known = new.isalpha() and names(instruction.source.document.source, [new])
     is_other_choice = not is_absent and (is_known or (any_is("destination", [before]) and old not in new))
     is_local_choice = says("bar", f"{before} {old}") or (is_flag(before) and any_is("personal", [before]))
-    return (
-        (is_setting or is_absent)
-        and not (is_other_choice or is_local_choice)
-        and _did_the_job(facts, failure)
-    )
+    is_mend = (is_setting or is_absent) and not (is_other_choice or is_local_choice)
+    return is_mend and _did_the_job(facts, failure)
 
 
 def _cured(
-    facts: Facts,
-    failure: Failure,
-    variant: Variant,
-    line: Evidence,
-    reason: str,
-    *,
-    also: Evidence | None = None,
-    may_be_random: bool = False,
+    facts: Facts, failure: Failure, variant: Variant, shown: Cited, reason: str, *, random: bool = False
 ) -> Signal:
-    reason = f"{reason}, and {code(variant.call.command.text)} passed"
-    evidence = [line, also, variant.call.cited()]
+    source, cure = failure.instruction.source, variant.call
+    evidence = [failure.call.cited(), *shown, cure.cited()]
     # The skill may be right everywhere else.
-    may_be_random = may_be_random or says("own_machine", facts.timeline.asked(failure.call))
-    return _defect(failure, variant.edit, evidence, reason, may_be_random=may_be_random)
+    random = random or says("own_machine", facts.timeline.asked(failure.call))
+    return defect(source, variant.edit, evidence, reason, "cured", random=random, cure=cure.command.text)
 
 
-def _defect(
-    failure: Failure,
-    edit: Edit | None,
-    evidence: list[Evidence | None],
-    reason: str,
-    *,
-    may_be_random: bool = False,
-    hold: str = "",
-) -> Signal:
-    cited = [failure.call.cited(), *evidence]
-    return defect(failure.instruction.source, edit, cited, reason, may_be_random=may_be_random, hold=hold)
+def _unfixed(failure: Failure, line: Evidence, reason: str, *, random: bool = False) -> Signal:
+    return defect(failure.instruction.source, None, [failure.call.cited(), line], reason, random=random)

@@ -8,23 +8,15 @@ from typing import Literal, NamedTuple
 
 from skillmend.judge.builtin.calls import Call, commands_in
 from skillmend.judge.builtin.instructions import Instruction
-from skillmend.judge.builtin.match import Match, is_near
-from skillmend.judge.builtin.shell import is_flag
-from skillmend.judge.builtin.wording import any_is, code, names, says
+from skillmend.judge.builtin.match import Match
+from skillmend.judge.builtin.timeline import edits
+from skillmend.judge.builtin.wording import any_is, code, names, write
+from skillmend.judge.shell import is_flag
 from skillmend.run.model import Run
-from skillmend.text import code_spans
+from skillmend.text import Language, code_spans
 
 Attempt = tuple[Call, Match]
 Attempts = Mapping[Instruction, list[Attempt]]
-
-_DESCRIPTIONS = {
-    "omitted": "was not run before {} at step {}",
-    "unfinished": "was not run after {} at step {}",
-    "reordered": "was run only after {} at step {}",
-    "varied": "was run as {} at step {}",
-    "elsewhere": "was run after {} at step {}, not from the root",
-    "forbidden": "is forbidden, yet the agent ran {} at step {}",
-}
 
 
 class Departure(NamedTuple):
@@ -41,17 +33,17 @@ class Departure(NamedTuple):
     def is_skip(self) -> bool:
         return self.how in ("omitted", "unfinished", "reordered")
 
+    def described(self, language: Language, aside: str = "") -> str:
+        rule, call = code(self.instruction.command.text) + aside, code(self.call.command.text)
+        return write(self.how, language, rule=rule, call=call, step=str(self.call.step.number))
+
     def __str__(self) -> str:
-        how = _DESCRIPTIONS[self.how].format(code(self.call.command.text), self.call.step.number)
-        return f"{code(self.instruction.command.text)} ({self.instruction.source}) {how}"
+        return self.described("en", f" ({self.instruction.source})")
 
 
 def departures(run: Run, attempts: Attempts) -> list[Departure]:
     tried = {instruction: calls for instruction, calls in attempts.items() if calls}
-    found = (
-        _departure(run, instruction, tried) or _unfinished(run, instruction, attempts)
-        for instruction in attempts
-    )
+    found = (_departure(run, it, tried) or _unfinished(run, it, attempts) for it in attempts)
     known = [one for one in found if one and one.call.step.number > one.instruction.source.read_at]
     # A call that jumps many steps, all of them done later, was only a look ahead.
     jumps = Counter(one.call for one in known if one.how == "reordered")
@@ -63,39 +55,37 @@ def _departure(run: Run, instruction: Instruction, tried: Attempts) -> Departure
     if instruction.stance == "forbidden":
         return next((Departure("forbidden", instruction, *it) for it in attempts if _breaks(*it)), None)
     followed = next((call for call, match in attempts if match.followed), None)
-    varied = [it for it in attempts if (not followed or it[0].order < followed.order) and _departs(it[1])]
+    varied = [it for it in attempts if (not followed or it[0].order < followed.order) and _departs(*it)]
     if varied:
         return Departure("varied", instruction, *max(varied, key=lambda it: it[1].closeness), followed)
-    if instruction.stance == "optional" and not _is_triggered(run, instruction):
+    since = _triggered_at(run, instruction)
+    if instruction.stance == "optional" and not since:
         return None
-    past = min(_calls_past(instruction, tried), key=lambda it: it[0].order, default=None)
-    if (
-        not past
-        or (attempts and attempts[0][0].order < past[0].order)
-        or _may_have_run(run, instruction, past[0])
-    ):
+    due = [call for call, _ in attempts if call.step.number >= since]
+    past = min(_calls_past(instruction, tried, since), key=lambda it: it[0].order, default=None)
+    if not past or (due and due[0].order < past[0].order) or _may_have_run(run, instruction, past[0], since):
         return None
+    followed = next((call for call in due if call.follows(instruction)), None)
     return Departure("reordered" if followed else "omitted", instruction, *past, followed)
 
 
-def _is_triggered(run: Run, instruction: Instruction) -> bool:
-    paths = "|".join(map(re.escape, instruction.triggers))
-    if not paths or not says("if_changed", instruction.prose):
-        return False
-    return any(step.writes and step.mentions(re.compile(paths)) for step in run.steps)
+def _triggered_at(run: Run, instruction: Instruction) -> int:
+    """The step that first changed a file for which the rule asks for its command, or 0."""
+    paths = re.compile("|".join(map(re.escape, instruction.triggers)))
+    steps = run.steps if instruction.triggers else ()
+    return next((step.number for step in steps if step.mentions(paths) and edits(step)), 0)
 
 
-def _calls_past(instruction: Instruction, tried: Attempts) -> Iterator[Attempt]:
-    """For each later step, the first call after reading the rule that was meant as that step."""
+def _calls_past(instruction: Instruction, tried: Attempts, since: int) -> Iterator[Attempt]:
+    """The calls, once the rule was known and due, that were meant as a later step."""
     for later, attempts in tried.items():
-        is_step = not later.only_looks and not later.command.is_builtin and instruction.precedes(later)
-        for call, match in attempts if is_step else ():
-            is_meant = match is call.matches[0] and (match.followed or _departs(match))
-            if (
-                is_meant
-                and (later.advances or call.result != "passed")
-                and call.step.number > instruction.source.read_at
-            ):
+        if later.only_looks or later.command.is_builtin or later is instruction:
+            continue
+        is_later = instruction.precedes(later)
+        for call, match in attempts if is_later or since else ():
+            is_meant = match in call.matches[:1] and (match.followed or _departs(call, match))
+            is_past = call.result != "passed" or (is_later and later.advances)
+            if is_meant and is_past and call.step.number > max(since, instruction.source.read_at):
                 yield call, match
                 break
 
@@ -110,13 +100,13 @@ def _unfinished(run: Run, instruction: Instruction, attempts: Attempts) -> Depar
     return Departure("unfinished", instruction, call, match) if is_due else None
 
 
-def _may_have_run(run: Run, instruction: Instruction, before: Call | None) -> bool:
+def _may_have_run(run: Run, instruction: Instruction, before: Call | None, since: int = 0) -> bool:
     """Whether an earlier call holds the instruction's words, in whatever form."""
     command = instruction.command
     words = command.words[1:] if command.is_builtin else command.words
     literals = [word.removeprefix("./") for word in words if re.fullmatch(r"[\w./=:-]+", word)]
     longest = re.compile(re.escape(max(literals, key=len, default="")))
-    steps = (step for step in run.steps if step.is_shell and step.mentions(longest))
+    steps = (step for step in run.steps if step.is_shell and step.number >= since and step.mentions(longest))
     return any(
         all(names(other.text, [word]) for word in literals) and not any_is("probe", other.words)
         for step in takewhile(lambda step: before is None or step.number <= before.step.number, steps)
@@ -138,11 +128,11 @@ def _breaks(call: Call, match: Match) -> bool:
     )
 
 
-def _departs(match: Match) -> bool:
-    """Free text, verbosity and a flag's short form make no departure. Nor, outside a step, does a value."""
+def _departs(call: Call, match: Match) -> bool:
+    """Free text, verbosity and a flag's short form make no departure. Nor does an example's value."""
     missing = [word for word in match.missing if not any_is("cosmetic", [word]) and " " not in word]
     missing = [word for word in missing if not (word[:2] == "--" and word[1:3] in match.extra)]
-    if match.instruction.source.is_step and match.instruction.stance == "required":
+    is_literal = match.instruction.source.is_step or call.result == "failed"
+    if match.instruction.stance == "required" and is_literal:
         return bool(missing)
-    mistyped = (word for word in missing for other in match.extra if "/" in word and is_near(word, other))
-    return any(is_flag(word) or "=" in word for word in missing) or any(mistyped)
+    return any(is_flag(word) or "=" in word or word in match.mistyped for word in missing)

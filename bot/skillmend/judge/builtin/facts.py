@@ -1,5 +1,6 @@
 """The two sides aligned: which of the skill's commands were tried, which failed, and how it ended."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from skillmend.judge.builtin.departures import Attempts, Departure, departures
 from skillmend.judge.builtin.instructions import Instruction, instructions
 from skillmend.judge.builtin.match import Match
 from skillmend.judge.builtin.timeline import Timeline
-from skillmend.judge.builtin.wording import code, names, says
+from skillmend.judge.builtin.wording import code, names, pattern, says, terms
 from skillmend.judge.case import Case
 from skillmend.signal import Evidence
 
@@ -44,6 +45,10 @@ class Failure:
         messages = [it for it in self.errors if not it.quote.endswith(":")]
         telling = (it for kind in ("reports_error", "error") for it in messages if says(kind, it.quote))
         return next(telling, messages[-1] if messages else self.call.cited("failure"))
+
+    @property
+    def is_noise(self) -> bool:
+        return bool(self.saying("environment", "transient", "outage"))
 
     def saying(self, *kinds: str) -> Evidence | None:
         return next((it for it in self.errors if any(says(kind, it.quote) for kind in kinds)), None)
@@ -88,6 +93,33 @@ class Facts:
             if instruction is failure.instruction
             or (failure.instruction.precedes(instruction) and instruction.advances)
         )
+
+    def skipped_before(self, failure: Failure) -> Departure | None:
+        """A departure from a step that the failing command may build on."""
+        failing = failure.instruction
+        for departure in self.departures:
+            step = departure.instruction
+            # "Before a commit" makes a rule of another section no part of this job.
+            until = step.source.section != failing.source.section and pattern("deadline").search(step.prose)
+            is_due = not until or terms(until[0]) & terms(" ".join([failing.about, *failing.source.section]))
+            if step.stance == "required" and not step.only_looks and step.precedes(failing) and is_due:
+                return departure
+        return None
+
+    def is_astray(self, failure: Failure) -> bool:
+        """Whether it ran elsewhere than its rule says, or in a subfolder that the skill never names."""
+        instruction, move = failure.instruction, self.timeline.last_cd(failure.call)
+        target = move.command.words[-1].rstrip("/") if move else ""
+        if instruction.folder:
+            return not f"/{target}".endswith(f"/{instruction.folder}")
+        if not move or not re.match(r"(\./)?\w", target):
+            return False
+        # A command that found its paths there shows the folder to be right.
+        passed = (it for it in self._calls.values() if it.result == "passed" and "/" in it.command.text)
+        moves = (self.timeline.last_cd(it) for it in passed if any(one.followed for one in it.matches))
+        if instruction.folder is None and any(it and it.command == move.command for it in moves):
+            return False
+        return not names(instruction.source.document.source, [move.command.text])
 
     def _failures(self) -> list[Failure]:
         failures: list[Failure] = []

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from skillmend.judge.builtin.shell import Command, is_flag, parse
-from skillmend.judge.builtin.wording import any_is, says, terms
+from skillmend.judge.builtin.wording import any_is, pattern, says, terms
 from skillmend.judge.case import Applied
+from skillmend.judge.shell import Command, is_flag, parse
 from skillmend.skill.document import Document, Rule
 from skillmend.skill.polarity import is_counter_example, is_forbidden_item, is_negative, prohibits
-from skillmend.text import code_spans, mask_code_spans
+from skillmend.text import SHELL_FENCES, code_spans, mask_code_spans
 
 Stance = Literal["required", "optional", "forbidden"]
 
-BASH = {"", "bash", "sh", "zsh", "shell", "console", "terminal"}
 _PROGRAM = re.compile(r"[a-z][\w.+-]*", re.ASCII)
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s|$)|[。！？]|$)", re.DOTALL)
 _CLAUSE_END = re.compile(r"[,;:，；：—|]")
@@ -42,7 +41,10 @@ class Source:
 
     @property
     def is_step(self) -> bool:
-        return self.rule.step or self.section != self.rule.headings
+        rule = self.rule
+        if rule.kind == "row":
+            return says("numbered", rule.text)
+        return rule.step or self.section != rule.headings or says("procedure", " ".join(rule.headings[1:]))
 
     def __str__(self) -> str:
         file = "" if self.document is self.applied.documents[0] else f" ({self.document.file})"
@@ -59,6 +61,8 @@ class Instruction:
     position: int
     previous: "Instruction | None"
     """The required command before it in its section."""
+    triggers: list[str]
+    """The paths in its condition, as in "if you changed `schema/`"."""
 
     @property
     def about(self) -> str:
@@ -66,10 +70,13 @@ class Instruction:
         return " ".join([*step_headings, self.prose, self.command.text])
 
     @property
-    def triggers(self) -> list[str]:
-        """The paths in its condition, as in "if you changed `schema/`"."""
-        spans = (re.split(r"[*<{]", span)[0] for span in code_spans(self.prose) if " " not in span)
-        return [span for span in spans if re.search(r"\w/|\w\.\w", span) and span not in self.command.text]
+    def folder(self) -> str | None:
+        """Where its rule says to run it: "" for the root, None if it does not say."""
+        general = (rule.text for rule in self.source.document.rules if says("all_commands", rule.text))
+        prose = "\n".join([self.prose, *general])
+        if (found := pattern("from_folder").search(prose)) and found["folder"] not in self.command.text:
+            return found["folder"]
+        return "" if says("from_root", prose) else None
 
     @property
     def only_looks(self) -> bool:
@@ -79,9 +86,7 @@ class Instruction:
     def advances(self) -> bool:
         """False of a step that looks or checks: an agent runs those at any time."""
         has_own_prose = "\n" not in self.source.rule.text or self.source.rule.kind != "code"
-        return not self.only_looks and not says(
-            "verifies", self.about if has_own_prose else self.command.text
-        )
+        return not (self.only_looks or says("verifies", self.about if has_own_prose else self.command.text))
 
     def precedes(self, other: "Instruction") -> bool:
         """Whether the other is a step that the skill puts after this: by their order, or by insisting."""
@@ -89,10 +94,7 @@ class Instruction:
         if not is_step or self.source.document is not other.source.document:
             return False
         if self.position < other.position:
-            headings = " ".join(self.source.rule.headings[1:])
-            return self.source.section == other.source.section or says(
-                "insistent", f"{headings} {self.prose}"
-            )
+            return self.source.section == other.source.section or _insists(self.source.rule, self.prose)
         if self.source.is_step or self.source.rule is other.source.rule or not says("ahead", self.prose):
             return False
         return bool(terms(" ".join(other.command.words[1:2])) & terms(self.prose) - terms(self.command.text))
@@ -100,24 +102,26 @@ class Instruction:
 
 def instructions(skills: tuple[Applied, ...]) -> list[Instruction]:
     found: list[Instruction] = []
-    for applied in skills:
-        for document in applied.documents:
-            last_required: dict[tuple[str, ...], Instruction] = {}
-            for source, command, stance, prose in _in_document(applied, document):
-                found.append(
-                    Instruction(source, command, stance, prose, len(found), last_required.get(source.section))
-                )
-                if stance == "required":
-                    last_required[source.section] = found[-1]
+    for applied, document in ((one, document) for one in skills for document in one.documents):
+        required: dict[tuple[str, ...], Instruction] = {}
+        for before, rule in zip((None, *document.rules), document.rules, strict=False):
+            source, inline = Source(applied, document, rule), rule.kind != "code"
+            for command, stance, prose in _in_prose(source) if inline else _in_block(source, before):
+                if command.piped or not _is_command(command, stance, inline=inline):
+                    continue
+                is_fixed = stance == "forbidden" or (stance == "required" and rule.step)
+                paths = [] if is_fixed else [it for it in _changed_paths(prose) if it not in command.text]
+                own: Stance = "optional" if paths else stance
+                previous = required.get(source.section)
+                found.append(Instruction(source, command, own, prose, len(found), previous, paths))
+                if own == "required":
+                    required[source.section] = found[-1]
     return found
 
 
-def _in_document(applied: Applied, document: Document) -> Iterator[tuple[Source, Command, Stance, str]]:
-    for before, rule in zip((None, *document.rules), document.rules, strict=False):
-        source = Source(applied, document, rule)
-        for command, stance, prose in _in_block(rule, before) if rule.kind == "code" else _in_prose(source):
-            if not command.piped and _is_command(command, stance, inline=rule.kind != "code"):
-                yield source, command, stance, prose
+def _changed_paths(prose: str) -> list[str]:
+    spans = (re.split(r"[*<{]", span.lstrip("*"))[0] for span in code_spans(prose) if " " not in span)
+    return [span for span in spans if re.search(r"\w/|\.[a-z]", span) and says("if_changed", prose)]
 
 
 def _is_command(command: Command, stance: Stance, *, inline: bool) -> bool:
@@ -129,19 +133,23 @@ def _is_command(command: Command, stance: Stance, *, inline: bool) -> bool:
     return not is_name and bool(_PROGRAM.fullmatch(command.program))
 
 
-def _in_block(rule: Rule, previous: Rule | None) -> Iterator[tuple[Command, Stance, str]]:
-    if rule.language not in BASH or is_counter_example(rule):
+def _in_block(source: Source, previous: Rule | None) -> Iterator[tuple[Command, Stance, str]]:
+    rule = source.rule
+    if rule.language not in SHELL_FENCES or is_counter_example(rule):
         return
-    introduced = previous and previous.kind == "paragraph" and previous.headings == rule.headings
-    prose = previous.text if previous and introduced else rule.lead_in
-    stance: Stance = "optional" if _is_optional(rule, _sentences(prose)[0]) else "required"
-    lines = rule.text.splitlines()
+    follows = previous.kind if previous and previous.headings == rule.headings else None
+    prose = previous.text if previous and follows == "paragraph" else rule.lead_in
+    # A fence with no language may hold output.
+    is_led_in = source.is_step or says("runs", prose) or prose.endswith((":", "："))
+    is_command = rule.language or (is_led_in and follows != "code" and not says("shows", prose))
+    is_due = is_command and not _is_optional(rule, _sentences(prose)[0])
     prompted = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", rule.text)
     for command in parse("\n".join(prompted) or rule.text):
-        comments = " ".join(line.partition("# ")[2] for line in lines if command.text in line)
-        is_aside = says("optional", comments) or not rule.language
-        own: Stance = "forbidden" if _is_banned_item(rule) else "optional" if is_aside else stance
-        yield command, own, f"{prose} {comments}"
+        before, _, after = rule.text.partition(command.text)
+        beside = [*before.split("\n")[-2:-1], after.partition("\n")[0].strip()]
+        comments = " ".join(line.lstrip(" #") for line in beside if line.lstrip().startswith("#"))
+        stance: Stance = "required" if is_due and not says("optional", comments) else "optional"
+        yield command, "forbidden" if _is_banned_item(rule) else stance, f"{prose} {comments}"
 
 
 def _in_prose(source: Source) -> Iterator[tuple[Command, Stance, str]]:
@@ -150,28 +158,36 @@ def _in_prose(source: Source) -> Iterator[tuple[Command, Stance, str]]:
     for sentence in sentences:
         between = re.split("\0+", mask_code_spans(sentence, "\0"))
         for index, span in enumerate(code_spans(sentence)):
-            clause = _CLAUSE_END.split(" ".join(between[: index + 1]))[-1]
+            *leading, clause = _CLAUSE_END.split(" ".join(between[: index + 1]))
             if _forbids(rule, clause, " ".join(between[index + 1 :]), is_first=index == 0):
                 stance: Stance = "forbidden"
             elif is_negative(clause) or _is_optional(rule, f"{sentences[0]} {' '.join(between)}"):
                 stance = "optional"
             else:
-                is_step = source.is_step and (sentence is sentences[0] or says("runs", clause))
-                is_asked = is_step or says("insistent", " ".join([*rule.headings[1:], *between]))
-                stance = "required" if is_asked and rule.kind == "paragraph" else "optional"
+                # A step may open with its title.
+                is_step = source.is_step and sentence in sentences[: 1 + rule.text.startswith("**")]
+                is_ordered = says("runs", clause) and (source.is_step or not leading)
+                is_asked = is_ordered or _insists(rule, " ".join(between))
+                stance = "required" if is_step or (is_asked and rule.kind == "paragraph") else "optional"
             yield from ((command, stance, rule.text) for command in parse(span))
 
 
 def _forbids(rule: Rule, clause: str, rest: str, *, is_first: bool) -> bool:
     """ "Never use `x`" does. "Never skip `x`" and "never run `x` before…" do not."""
-    is_banned = prohibits(clause) or (is_first and _is_banned_item(rule))
-    return is_banned and not says("qualifies", f"{clause} {_CLAUSE_END.split(rest)[0]}")
+    around = f"{clause}`{_CLAUSE_END.split(rest)[0]}"
+    is_banned = prohibits(clause) or says("banned", around) or (is_first and _is_banned_item(rule))
+    return is_banned and not says("qualifies", around)
 
 
 def _is_banned_item(rule: Rule) -> bool:
     """True under "Never run these:", and not under "Try it first, and do not go on if it fails:"."""
     opening = _CLAUSE_END.split(_sentences(rule.lead_in)[-1])[0]
     return is_forbidden_item(rule) and prohibits(opening) and not says("qualifies", rule.lead_in)
+
+
+def _insists(rule: Rule, prose: str) -> bool:
+    headings = " ".join(rule.headings[1:])
+    return says("insistent", f"{headings} {prose}") or says("ahead", headings)
 
 
 def _is_optional(rule: Rule, sentence: str) -> bool:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 
 from skillmend.judge.builtin import ties
-from skillmend.judge.builtin.answers import Answer, lapse
+from skillmend.judge.builtin.answers import Answer, signal
 from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
-from skillmend.judge.builtin.shell import is_flag
 from skillmend.judge.builtin.wording import any_is, names, pattern, says, terms, tokens, write
-from skillmend.signal import Remind
+from skillmend.judge.shell import is_flag
+from skillmend.signal import Kind, Remind
 from skillmend.skill.reminder import MAX_LENGTHS
 from skillmend.text import clip, collapse
 
@@ -38,20 +38,16 @@ def departed_unnoticed(facts: Facts) -> Answer | None:
 
     def may_explain(departure: Departure) -> bool:
         instruction = departure.instruction
-        if instruction.only_looks:
-            return False
         if departure.how == "forbidden":
             return all(stop < departure.call.order for stop in stops)
         # Commands that merely stand together may be a list of examples.
-        is_due = (
-            instruction.source.is_step
-            or says("insistent", instruction.prose)
-            or says("ahead", instruction.prose)
-        )
+        is_asked = says("insistent", instruction.prose) or says("ahead", instruction.prose)
+        is_next = departure.made_good or (instruction.previous and facts.attempts[instruction.previous])
+        is_due = bool(instruction.source.is_step or instruction.triggers or is_asked or is_next)
         return not stops and (is_same_job and is_due if departure.is_skip else not departure.made_good)
 
-    found = (tie for one in facts.departures if may_explain(one) for tie in ties.to_complaint(facts, one))
-    return _answer(facts, found, is_failure=True)
+    suspects = (one for one in facts.departures if not one.instruction.only_looks and may_explain(one))
+    return _answer(facts, (tie for one in suspects for tie in ties.to_complaint(facts, one)), is_failure=True)
 
 
 def _answer(facts: Facts, found: Iterable[ties.Tie], *, is_failure: bool) -> Answer | None:
@@ -65,7 +61,8 @@ def _answer(facts: Facts, found: Iterable[ties.Tie], *, is_failure: bool) -> Ans
         return f"No lapse: {departure}, but the user seems to have asked for that."
     shown = departure.call.cited("omission" if departure.is_skip and not departure.made_good else "deviation")
     source = departure.instruction.source
-    return lapse(source, _reminder(departure), [shown, tie.symptom], f"{departure}, and {tie.reason}")
+    why = write(tie.reason, source.document.language, departure=departure.described(source.document.language))
+    return signal(Kind.EXECUTION_LAPSE, source, _reminder(departure), [shown, tie.symptom], why)
 
 
 def _is_the_users_wish(facts: Facts, departure: Departure) -> bool:
@@ -92,7 +89,7 @@ def _reminder(departure: Departure) -> Remind:
         words = next(word for word in match.missing if not any_is("cosmetic", [word]))
     is_long = len(following.text) > _LONG_COMMAND or "\n" in following.text
     step = following.source(0, min(1, len(following.words) - 1)) if is_long else following.text
-    deviation = write(slip, source.document.language, words=collapse(words), next=collapse(step))
+    deviation = write(f"slip-{slip}", source.document.language, words=collapse(words), next=collapse(step))
     headings = [heading for heading in source.section if not says("generic", heading)]
     scenario = re.sub(r"[*`]", "", headings[-1] if headings else source.applied.skill.name)
     return Remind(instruction.command.text, clip(scenario, MAX_LENGTHS["scenario"]), deviation)

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from skillmend.judge.builtin.instructions import Instruction
-from skillmend.judge.builtin.shell import PLACEHOLDER, Command, is_flag
 from skillmend.judge.builtin.wording import any_is
+from skillmend.judge.shell import PLACEHOLDER, Command, is_flag
 from skillmend.redact import MARK
 
 _SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,4}")
@@ -31,6 +31,10 @@ class Match:
         return not self.missing
 
     @property
+    def mistyped(self) -> list[str]:
+        return [word for word in self.missing if any(is_near(word, other) for other in self.extra)]
+
+    @property
     def closeness(self) -> tuple[int, int]:
         return len(self.pairs), -len(self.missing)
 
@@ -45,7 +49,8 @@ def compare(instruction: Instruction, command: Command) -> Match | None:
     pairs, values = _pair(wanted.words, command.words)
     missing = [word for index, word in enumerate(wanted.words) if index not in pairs.values()]
     extra = [word for index, word in enumerate(command.words) if index not in pairs]
-    missing = [word for word in missing if not _is_optional(word) and not _is_respelled(word, command.words)]
+    missing = [word for word in missing if not (is_placeholder(word) and word[0] in "[.…")]
+    missing = [word for word in missing if not _is_respelled(word, command.words)]
     extra = [word for word in extra if not _is_respelled(word, wanted.words)]
     if any_is("probe", extra) or not _same_purpose(wanted, missing, extra):
         return None
@@ -88,7 +93,8 @@ def _pair(wanted: tuple[str, ...], given: tuple[str, ...]) -> tuple[dict[int, in
                 pairs[at] = index
                 values.update(zip(PLACEHOLDER.findall(word), found.groups(), strict=True))
                 break
-            if _may_hide(given[at], word):
+            # A program may be called with its version.
+            if _may_hide(given[at], word) or (at == index == 0 and given[0].rstrip("0123456789.") == word):
                 pairs[at] = index
                 break
     return pairs, values
@@ -98,10 +104,6 @@ def _may_hide(given: str, wanted: str) -> bool:
     """Whether a redacted word of the run may have been the skill's."""
     head, mark, tail = given.partition(MARK)
     return bool(mark) and not is_flag(wanted) and wanted.startswith(head) and wanted.endswith(tail)
-
-
-def _is_optional(word: str) -> bool:
-    return is_placeholder(word) and word[0] in "[.…"
 
 
 def _is_respelled(word: str, others: tuple[str, ...]) -> bool:

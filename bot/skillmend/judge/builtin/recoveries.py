@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product, takewhile
 
 from skillmend.judge.builtin.answers import Answer, defect
 from skillmend.judge.builtin.calls import Call, cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Source
 from skillmend.judge.builtin.rewrite import generalise, is_of_one_run, rewritten
-from skillmend.judge.builtin.shell import PLACEHOLDER
-from skillmend.judge.builtin.wording import any_is, code, names, prevents, says, terms, write
+from skillmend.judge.builtin.wording import any_is, is_evasive, names, prevents, says, terms, write
+from skillmend.judge.shell import PLACEHOLDER
 from skillmend.signal import Edit, Evidence, Insert, Move, Replace
 from skillmend.text import code_spans
 
@@ -29,7 +30,7 @@ def recovered(facts: Facts, failure: Failure) -> Answer | None:
 def _may_cure(facts: Facts, failure: Failure, call: Call) -> bool:
     """True of a step of the skill that does more than look, and of a command that the error points to."""
     command, complaint = call.command, "\n".join(output_lines(failure.call.step))
-    if command.is_builtin or any(any_is(it, command.words[1:]) for it in ("probe", "looks", "weaker")):
+    if command.is_builtin or is_evasive(call.matches[0].extra if call.matches else command.words[1:]):
         return False
     if len(command.words) > 1 and " ".join(command.words[:2]) in complaint:
         return True
@@ -50,18 +51,23 @@ def _misordered(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answ
     if late is None or late.stance != "required" or not early.precedes(late):
         return None
     edit: Edit = Move(early.source.rule.text, "before")
+    first, second = early.command.text, late.command.text
     if late.source.rule is early.source.rule:
-        first, second = early.command.text, late.command.text
         middle = late.source.rule.text.partition(first)[2].partition(second)[0]
         edit = Replace(first + middle + second, second + middle + first)
-    reason = f"{code(early.command.text)} passed only after {code(late.command.text)}, which comes later"
-    return defect(late.source, edit, [failure.evidence, cure.cited(), retry.cited()], reason)
+    # A flake also passes on a later try, whatever ran in between.
+    complaint = "\n".join(output_lines(failure.call.step))
+    shared = terms(complaint) & terms(late.about) - terms(early.command.program)
+    evidence = [failure.evidence, cure.cited(), retry.cited()]
+    random = not (shared or prevents(late.about, complaint) or failure.saying("absent"))
+    return defect(late.source, edit, evidence, "late", random=random, command=first, cure=second)
 
 
 def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answer | None:
     """The cure is a command that the skill never mentions."""
     instruction, source = failure.instruction, failure.instruction.source
-    if names(source.document.source, [" ".join(cure.command.words[:2])]):
+    shared = [*takewhile(lambda word: word in retry.command.words, cure.command.words)]
+    if names(source.document.source, [" ".join(cure.command.words[: max(2, len(shared) + 1)])]):
         return None
     text = generalise(cure.command.text, failure.match.values)
     edit: Edit | None = Insert(write("step", source.document.language, command=text), "before")
@@ -69,26 +75,35 @@ def _incomplete(facts: Facts, failure: Failure, cure: Call, retry: Call) -> Answ
         edit = None
     elif source.rule.kind == "code":
         edit = rewritten(instruction, f"{text}\n{instruction.command.text}")
-    reason = f"{code(instruction.command.text)} passed only after {code(text)}, which the skill lacks"
     # Upkeep answers the state of one machine on one day.
     is_upkeep = any_is("upkeep", cure.command.words[1:3])
     evidence = [failure.evidence, cure.cited(), retry.cited()]
-    return defect(source, edit, evidence, reason, may_be_random=is_upkeep)
+    return defect(source, edit, evidence, "lacking", random=is_upkeep, command=retry.command.text, cure=text)
 
 
 def _misnamed(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
-    """The value that the skill exports had to go into the variable that the error names."""
-    exports = [it for it in facts.instructions if it.command.program == "export" and facts.attempts[it]]
-    for call in facts.remedies(failure):
-        new, _, value = call.command.words[-1].partition("=")
-        line = failure.naming([new]) if call.command.program == "export" else None
-        for instruction in exports if line else ():
-            old, _, given = facts.attempts[instruction][0][0].command.words[-1].partition("=")
-            if given == value and old != new and not names(instruction.source.document.source, [new]):
-                evidence = [line, call.cited(), retry.cited()]
-                reason = f"{code(retry.command.text)} passed only with {code(new)} in place of {code(old)}"
-                return defect(instruction.source, Replace(old, new), evidence, reason)
+    """A variable that the skill exports needed another name or another value, and the error says so."""
+    exports = [it for it in facts.instructions if it.command.program == "export"]
+    exported = [(it, call) for it in exports for call, match in facts.attempts[it][:1] if match.followed]
+    for (instruction, first), call in product(exported, facts.remedies(failure)):
+        old, new = first.command.words[-1], call.command.words[-1]
+        (name, _, value), (new_name, _, new_value) = old.partition("="), new.partition("=")
+        if call.command.program != "export" or (name == new_name) == (value == new_value):
+            continue
+        if name == new_name:
+            is_own = any_is("personal", [name]) or is_of_one_run(new_value, facts, instruction, call)
+            line = old in instruction.command.text and not is_own and failure.naming([value], "misuse")
+        else:
+            old, new = name, new_name
+            line = not names(instruction.source.document.source, [new]) and failure.naming([new])
+        if line:
+            return _swapped(instruction.source, old, new, [line, call.cited()], retry)
     return None
+
+
+def _swapped(source: Source, old: str, new: str, evidence: list[Evidence], retry: Call) -> Answer:
+    edit, cited = Replace(old, new), [*evidence, retry.cited()]
+    return defect(source, edit, cited, "swapped", command=retry.command.text, old=old, new=new)
 
 
 def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
@@ -101,9 +116,8 @@ def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
         for target, move in _moves(facts, failure, folder, list(used)) if used else ():
             origin = next((line for line in read if names(line.quote, [target])), None)
             if origin and target != folder and not names(source.document.source, [f"{target}/"]):
-                evidence = [[*used.values()][-1], failure.evidence, origin, move, retry.cited()]
-                reason = f"{code(retry.command.text)} passed only once the files were in {code(target)}"
-                return defect(source, Replace(f"{folder}/", f"{target}/"), evidence, reason)
+                evidence = [[*used.values()][-1], failure.evidence, origin, move]
+                return _swapped(source, f"{folder}/", f"{target}/", evidence, retry)
     return None
 
 
@@ -128,6 +142,5 @@ def _moves(facts: Facts, failure: Failure, folder: str, files: list[str]) -> Ite
         found = re.search(rf"([\w./-]+)/(?:{name})", step.text(500)) if step.writes else None
         # A tool's path may start at the root, so each tail of it is a candidate, the longest first.
         parts = found[1].strip("/").split("/") if found else []
-        for start in range(len(parts)):
-            target = "/".join(parts[start:])
-            yield target, cite(step.number, f"{target}/")
+        tails = ("/".join(parts[start:]) for start in range(len(parts)))
+        yield from ((tail, cite(step.number, f"{tail}/")) for tail in tails)

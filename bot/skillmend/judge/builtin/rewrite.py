@@ -9,8 +9,8 @@ from skillmend.judge.builtin.calls import Call
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.match import template
-from skillmend.judge.builtin.shell import PLACEHOLDER, is_flag
-from skillmend.judge.builtin.wording import any_is, names, tokens
+from skillmend.judge.builtin.wording import any_is, is_evasive, names, tokens
+from skillmend.judge.shell import PLACEHOLDER, is_flag
 from skillmend.signal import Replace
 from skillmend.text import quote_pattern
 
@@ -28,14 +28,9 @@ class Variant(NamedTuple):
     added: tuple[str, ...]
     edit: Replace | None
     """None when the difference cannot be written without this run's values."""
-
-    @property
-    def old(self) -> set[str]:
-        return tokens(self.removed, self.added)
-
-    @property
-    def new(self) -> set[str]:
-        return tokens(self.added, self.removed)
+    old: set[str]
+    """The parts of the removed words that the added ones lack."""
+    new: set[str]
 
 
 class _Hunk(NamedTuple):
@@ -55,9 +50,7 @@ def variants(facts: Facts, failure: Failure) -> list[Variant]:
         fresh = [word for word in words if word not in failed.words]
         is_kin = call.command.program == failed.program or (len(words) > 1 and words[1:] == failed.words[1:])
         is_step = any(match.followed and not match.extra for match in call.matches)
-        if is_step or not is_kin or call.command.piped:
-            continue
-        if any(any_is(kind, fresh) for kind in ("probe", "looks", "weaker")):
+        if is_step or not is_kin or call.command.piped or is_evasive(fresh):
             continue
         if (hunks := list(_hunks(failure, call))) and (variant := _variant(facts, failure, call, hunks)):
             found.setdefault(variant.removed + variant.added, variant)
@@ -79,20 +72,25 @@ def is_of_one_run(word: str, facts: Facts, instruction: Instruction, call: Call)
     return bool(_OF_ONE_RUN.search(word)) or names(facts.timeline.asked(call), [word])
 
 
-def replacement(facts: Facts, instruction: Instruction, first: int, last: int, new: str) -> Replace:
-    """Put `new` for the command's words from `first` to `last`, in the least span that is safe.
+def _least_edit(facts: Facts, instruction: Instruction, hunks: list[_Hunk], text: str) -> Replace | None:
+    """Turn the command into `text` by the least span that is safe.
 
     The editor repeats the edit wherever the span recurs, so the span has to be wrong wherever it does.
     """
+    if any(hunk.start == hunk.end or not hunk.new for hunk in hunks):
+        return rewritten(instruction, text)
     command = instruction.command
-    start, end = command.spans[first][0], command.spans[last][1]
+    first, last = min(hunk.start for hunk in hunks), max(hunk.end for hunk in hunks) - 1
     if first and is_flag(command.words[first - 1]) and command.words[first].isalnum():
         first -= 1
     word = command.words[first]
     says_enough = (is_flag(word) and (first < last or len(word) > 2)) or re.search(r"[/=]|\w\.\w", word)
-    is_safe = says_enough and not _recurs_elsewhere(facts, instruction, command.source(first, last))
+    span = quote_pattern(command.source(first, last), whole_words=True)
+    others = (it.command for it in facts.instructions if it.command.words[:2] != command.words[:2])
+    is_safe = says_enough and not any(span.search(other.text) for other in others)
     low = command.spans[first][0] if is_safe else 0
-    return Replace(command.text[low:end], command.text[low:start] + new)
+    end = command.spans[last][1]
+    return Replace(command.text[low:end], text[low:].removesuffix(command.text[end:]))
 
 
 def rewritten(instruction: Instruction, new: str) -> Replace | None:
@@ -100,15 +98,6 @@ def rewritten(instruction: Instruction, new: str) -> Replace | None:
     old = instruction.command.text
     is_unique = len(quote_pattern(old, whole_words=True).findall(instruction.source.rule.text)) <= 1
     return Replace(old, new) if is_unique else None
-
-
-def _recurs_elsewhere(facts: Facts, instruction: Instruction, span: str) -> bool:
-    """Whether another program or subcommand takes the same words."""
-    found = quote_pattern(span, whole_words=True)
-    return any(
-        found.search(other.command.text) and other.command.words[:2] != instruction.command.words[:2]
-        for other in facts.instructions
-    )
 
 
 def _hunks(failure: Failure, call: Call) -> Iterator[_Hunk]:
@@ -149,7 +138,7 @@ def _variant(facts: Facts, failure: Failure, call: Call, hunks: list[_Hunk]) -> 
         else:
             text = text[:low] + new + text[high:] if new else (text[:low].rstrip(" =") + text[high:]).lstrip()
     edit = _least_edit(facts, instruction, hunks, text) if is_general and text != command.text else None
-    return Variant(call, tuple(removed), tuple(added), edit)
+    return Variant(call, tuple(removed), tuple(added), edit, tokens(removed, added), tokens(added, removed))
 
 
 def _written(facts: Facts, failure: Failure, call: Call, hunk: _Hunk) -> str | None:
@@ -168,12 +157,3 @@ def _written(facts: Facts, failure: Failure, call: Call, hunk: _Hunk) -> str | N
     old = " ".join(failure.instruction.command.words[hunk.start : hunk.end])
     is_rooted_here = bool(re.search(_ROOTED, text)) and not re.search(_ROOTED, old)
     return text if all(holder in text for holder in PLACEHOLDER.findall(old)) and not is_rooted_here else None
-
-
-def _least_edit(facts: Facts, instruction: Instruction, hunks: list[_Hunk], text: str) -> Replace | None:
-    command = instruction.command
-    if any(hunk.start == hunk.end or not hunk.new for hunk in hunks):
-        return rewritten(instruction, text)
-    first, last = min(hunk.start for hunk in hunks), max(hunk.end for hunk in hunks) - 1
-    new = text[command.spans[first][0] :].removesuffix(command.text[command.spans[last][1] :])
-    return replacement(facts, instruction, first, last, new)

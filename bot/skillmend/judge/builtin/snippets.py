@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from skillmend.judge.builtin.answers import defect
 from skillmend.judge.builtin.calls import calls_in, cite, error_lines, reports_error
-from skillmend.judge.builtin.instructions import BASH, Source
+from skillmend.judge.builtin.instructions import Source
 from skillmend.judge.builtin.timeline import Timeline
-from skillmend.judge.builtin.wording import code, says
+from skillmend.judge.builtin.wording import says
 from skillmend.judge.case import Case
 from skillmend.run.model import Step
 from skillmend.signal import Evidence, Replace, Signal
 from skillmend.skill.polarity import is_counter_example
+from skillmend.text import SHELL_FENCES
 
+_NOT_CODE = {*SHELL_FENCES, "text"}
 _LAST_STEPS = 100
 _INPUT_LIMIT = 20_000
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -25,7 +28,7 @@ def outdated_snippets(case: Case, timeline: Timeline) -> Iterator[Signal]:
         for applied in case.skills
         for document in applied.documents
         for rule in document.rules
-        if rule.kind == "code" and rule.language not in {*BASH, "text"} and not is_counter_example(rule)
+        if rule.kind == "code" and rule.language not in _NOT_CODE and not is_counter_example(rule)
     ]
     for step in case.run.steps[-_LAST_STEPS:] if sources else ():
         if step.is_shell and (step.failed or reports_error(step)):
@@ -39,23 +42,20 @@ def _copied(
 ) -> Iterator[Signal]:
     """The rule that holds a blamed word in the same surroundings as the agent's code does."""
     written = [step for step in (*timeline.before(failed), failed) if step.writes or step.is_shell]
-    for word in blamed:
-        for source in sources:
-            for before, after in _surroundings(source.rule.text, word):
-                phrase = _phrase(before, re.escape(word), after)
-                copies = (step for step in written if step.number > source.read_at and not step.shows_skill)
-                for step in copies:
-                    if copy := phrase.search(step.text(_INPUT_LIMIT)):
-                        evidence = [cite(step.number, copy[0]), error]
-                        yield _mended(timeline, failed, source, (before, word, after), evidence)
-                        return
+    for word, source in product(blamed, sources):
+        copies = [step for step in written if step.number > source.read_at and not step.shows_skill]
+        # The surroundings run from the word before it to the marks that follow it.
+        uses = re.findall(rf"(\w+[^\w\n]+)({re.escape(word)})\b([^\w\s]{{0,2}})", source.rule.text)
+        for use, step in product(uses, copies):
+            if copy := _phrase(use[0], re.escape(word), use[2]).search(step.text(_INPUT_LIMIT)):
+                yield _mended(timeline, failed, source, use, [cite(step.number, copy[0]), error])
+                return
 
 
 def _mended(
     timeline: Timeline, failed: Step, source: Source, old: tuple[str, str, str], evidence: list[Evidence]
 ) -> Signal:
     before, word, after = old
-    reason = f"its code uses {code(word)}, which is refused"
     other = _phrase(before, rf"(?!{re.escape(word)}\b)(\w+)", after)
     commands = {call.command.program for call in calls_in(failed) if call.result != "passed"}
     mend = None
@@ -66,14 +66,8 @@ def _mended(
         if mend and passes:
             edit = Replace(before + word + after, before + mend[0][1] + after)
             evidence += [cite(mend[1].number, mend[0][0]), passes[-1].cited()]
-            return defect(source, edit, evidence, f"{reason}, and {code(mend[0][1])} passed in its place")
-    return defect(source, None, evidence, reason)
-
-
-def _surroundings(text: str, word: str) -> Iterator[tuple[str, str]]:
-    """For each use of the word, what stands from the word before it, and the marks that follow it."""
-    pattern = rf"(\w+[^\w\n]+){re.escape(word)}\b([^\w\s]{{0,2}})"
-    return ((found[1], found[2]) for found in re.finditer(pattern, text))
+            return defect(source, edit, evidence, "refused", "cured", cure=mend[0][1])
+    return defect(source, None, evidence, "refused")
 
 
 def _phrase(before: str, middle: str, after: str) -> re.Pattern[str]:

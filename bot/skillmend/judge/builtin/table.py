@@ -6,7 +6,7 @@ from skillmend.judge.builtin import defects, lapses, recoveries
 from skillmend.judge.builtin.answers import Answer, needs_model
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
-from skillmend.judge.builtin.wording import code, names
+from skillmend.judge.builtin.wording import code
 from skillmend.signal import Signal
 
 Row = Callable[[Facts, Failure], Answer | None]
@@ -29,19 +29,13 @@ def _noise(kind: str, reason: str) -> Row:
 
 def _not_as_written(facts: Facts, failure: Failure) -> Answer | None:
     """Only a run that kept to the skill can show it to be wrong."""
-    instruction = failure.instruction
     if not failure.match.followed:
         return needs_model(str(failure), "it differs from the rule, but the error does not point to that")
     if failure.saying("transient"):
         return None
-    for departure in facts.departures:
-        skipped = departure.instruction
-        if skipped.stance == "required" and not skipped.only_looks and skipped.precedes(instruction):
-            return needs_model(f"{failure}, and {departure}", "nothing ties the two")
-    move = facts.timeline.last_cd(failure.call)
-    if move and not names(instruction.source.document.source, [move.command.text]):
-        return needs_model(str(failure), f"the agent had changed folder at step {move.step.number}")
-    return None
+    if departure := facts.skipped_before(failure):
+        return needs_model(f"{failure}, and {departure}", "nothing ties the two")
+    return needs_model(str(failure), "the folder may be wrong") if facts.is_astray(failure) else None
 
 
 def _intermittent(facts: Facts, failure: Failure) -> Answer | None:

@@ -9,20 +9,23 @@ from skillmend.judge.builtin.calls import cite, error_lines, lines, output_lines
 from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
-from skillmend.judge.builtin.shell import is_flag
 from skillmend.judge.builtin.wording import any_is, names, prevents, says, terms, tokens
+from skillmend.judge.shell import is_flag
 from skillmend.signal import Evidence
+from skillmend.text import code_spans
 
-# Between these stand the ties by shared words, one point for each.
-SHOWN = 10.0
-LIKELY = 0.5
+# Between the last two stand the ties by shared words, one point for each.
+MENDED, NAMED, LIKELY = 20.0, 10.0, 0.5
 
 
 class Tie(NamedTuple):
     strength: float
     departure: Departure
     symptom: Evidence
-    reason: str
+
+    @property
+    def reason(self) -> str:
+        return {MENDED: "mended", NAMED: "named", LIKELY: "likely"}.get(self.strength, "related")
 
 
 def to_failure(facts: Facts, failure: Failure) -> Iterator[Tie]:
@@ -39,87 +42,89 @@ def to_failure(facts: Facts, failure: Failure) -> Iterator[Tie]:
         elif not failure.retry:
             yield from _to_error(facts, departure, failure)
         elif made_good and failure.call.order < made_good.order < failure.retry.order:
-            yield Tie(SHOWN, departure, failure.evidence, "it passed once that was put right")
+            yield Tie(MENDED, departure, failure.evidence)
 
 
 def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
-    """The ties to what the user, the verifier or a last check said, when no command of the skill failed."""
+    """The ties to what the user, the verifier or a last check said."""
     instruction = departure.instruction
     own = terms(instruction.about) - terms(instruction.command.program)
     if departure.how != "forbidden":
         # Any complaint repeats the words of the task and of the rest of the skill.
-        others = (
-            it.command.text for it in facts.instructions if it.source.rule is not instruction.source.rule
-        )
+        others = (it.command.text for it in facts.instructions if it.source is not instruction.source)
         own -= terms(" ".join([facts.timeline.asked(departure.call), *instruction.source.section, *others]))
     if departure.how == "varied":
         own |= terms(" ".join(filter(is_flag, departure.match.missing)))
-    reason = "what went wrong is what that rule guards against"
+    done = "\n".join(output_lines(departure.call.step))
     for symptom in _complaints(facts, departure):
         shared = len(own & terms(symptom.quote))
-        if departure.how == "forbidden" and (shared or says("damage", symptom.quote)):
-            yield Tie(SHOWN, departure, symptom, reason)
+        if departure.how == "forbidden" and (shared or says("damage", f"{symptom.quote}\n{done}")):
+            yield Tie(NAMED - 1, departure, symptom)
         elif shared or (departure.is_skip and prevents(instruction.about, symptom.quote)):
-            yield Tie(max(1, shared), departure, symptom, reason)
+            yield Tie(max(1, shared), departure, symptom)
         elif _is_sole_suspect(facts, departure):
-            yield Tie(LIKELY, departure, symptom, "nothing else in the run went amiss")
+            yield Tie(LIKELY, departure, symptom)
 
 
 def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
     """Departures that only the failure brings to light: a wrong folder, or a step for a special case."""
-    instruction = failure.instruction
-    lack, move = failure.saying("absent"), facts.timeline.last_cd(failure.call)
-    if lack and move and says("from_root", instruction.prose):
-        departure = Departure("elsewhere", instruction, move, failure.match)
-        yield Tie(SHOWN, departure, lack, "its paths lead nowhere from there")
+    instruction, call = failure.instruction, failure.call
+    lack = not failure.is_noise and failure.saying("absent", "dependency")
+    if lack and instruction.folder is not None and facts.is_astray(failure):
+        yield Tie(LIKELY, Departure("elsewhere", instruction, call, failure.match), lack)
     for special, attempts in facts.attempts.items():
-        if special.stance == "optional" and not attempts and (line := _asks_for(failure, special)):
-            departure = Departure("omitted", special, failure.call, failure.match)
-            yield Tie(SHOWN, departure, line, "the error asks for that command")
+        if special.stance != "forbidden" and not attempts and (line := _asks_for(failure, special)):
+            yield Tie(NAMED, Departure("omitted", special, call, failure.match), line)
 
 
 def _to_own_failure(departure: Departure, failure: Failure) -> Iterator[Tie]:
     match, made_good = departure.match, departure.made_good
     line = failure.naming(tokens(match.extra, match.missing) | tokens(match.missing, match.extra))
+    is_slip = match.mistyped or not match.extra
     if line and not failure.saying("outage"):
-        yield Tie(SHOWN, departure, line, "the error names the very word that differs")
-    elif made_good and made_good.result == "passed" and not _is_noise(failure):
-        yield Tie(SHOWN, departure, failure.evidence, "the skill's own form then passed")
-    elif not (made_good or match.extra or failure.retry or _is_noise(failure) or failure.saying("verdict")):
-        yield Tie(LIKELY, departure, failure.evidence, "it failed, and the skill's own form was never tried")
+        yield Tie(NAMED, departure, line)
+    elif made_good and made_good.result == "passed" and not failure.is_noise:
+        yield Tie(MENDED, departure, failure.evidence)
+    elif is_slip and not (made_good or failure.retry or failure.is_noise or failure.saying("verdict")):
+        yield Tie(LIKELY, departure, failure.evidence)
 
 
 def _to_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
     instruction = departure.instruction
     if departure.is_skip:
-        if line := _asks_for(failure, instruction):
-            yield Tie(SHOWN, departure, line, "the error asks for that command")
-        for line in failure.errors:
-            if prevents(instruction.about, line.quote):
-                yield Tie(1, departure, line, "the error is the one that this step prevents")
-    if not _is_noise(failure):
+        if asking := _asks_for(failure, instruction):
+            yield Tie(NAMED, departure, asking)
+        yield from (Tie(1, departure, it) for it in failure.errors if prevents(instruction.about, it.quote))
+    has_other_cause = not failure.passed_before and facts.timeline.has_own_work(failure.call)
+    if departure.how == "forbidden" and not has_other_cause and not failure.is_noise:
+        yield Tie(LIKELY, departure, failure.evidence)
+    # A check that finds fault with the work says nothing of the steps that led up to it.
+    is_verdict = failure.saying("verdict") and not failure.saying("absent")
+    if is_verdict or failure.saying("environment", "outage"):
+        return
+    # An error may say little, as a time limit's does. The report may say what lay behind it.
+    if facts.is_final(failure) and not has_other_cause and departure.how != "forbidden":
+        yield from (tie for tie in to_complaint(facts, departure) if tie.strength > LIKELY)
+    if not failure.saying("transient"):
         yield from _to_lasting_error(facts, departure, failure)
 
 
 def _to_lasting_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
     instruction, match = departure.instruction, departure.match
-    has_other_cause = not failure.passed_before and facts.timeline.has_own_work(failure.call)
-    if departure.how == "forbidden" and not has_other_cause:
-        yield Tie(LIKELY, departure, failure.evidence, "nothing else explains the failure that followed")
-    # A check that finds fault with the work says nothing of the steps that led up to it.
-    if failure.saying("verdict") and not failure.saying("absent"):
-        return
     own = terms(instruction.about) - terms(failure.instruction.about) - terms(instruction.command.program)
     differing = tokens(match.missing, match.extra) if departure.how == "varied" else set()
     for line in failure.errors:
         if shared := len(own & terms(line.quote)) + names(line.quote, differing):
-            yield Tie(shared, departure, line, "the error is about what that step provides")
-    if departure.call is failure.call and _feeds_next_step(departure):
-        yield Tie(LIKELY, departure, failure.evidence, "the very next step, which builds on it, failed")
+            yield Tie(shared, departure, line)
     products = tokens(word for word in instruction.command.words[2:] if not is_flag(word))
+    is_move = instruction.command.program == "cd"
+    lack = failure.saying("absent") if is_move else failure.naming(products, "absent")
+    # Files that call for the step were changed, and the error is not in them.
+    is_stale = any(all(path not in it.quote for it in failure.errors) for path in instruction.triggers)
     is_maker = departure.is_skip and instruction.advances and not says("tidies", instruction.about)
-    if is_maker and (lack := failure.naming(products, "absent")):
-        yield Tie(LIKELY, departure, lack, "a later step missed what it works on")
+    is_next = departure.call is failure.call and _feeds_next_step(departure)
+    if is_next or (is_maker and (lack or is_stale)) or (differing and _is_sole_suspect(facts, departure)):
+        yield Tie(LIKELY, departure, lack or failure.evidence)
 
 
 def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
@@ -132,15 +137,21 @@ def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
 
 def _is_sole_suspect(facts: Facts, departure: Departure) -> bool:
     """Whether the departure is grave enough to answer for a complaint that has no word in common with it."""
-    words = departure.instruction.command.words
+    instruction, missing = departure.instruction, departure.match.missing
+    words = instruction.command.words
     if departure.how == "varied":
-        changed = (flag for flag, value in pairwise(words) if value in departure.match.missing)
-        return any_is("destination", changed)
-    is_bypass = departure.how == "forbidden" and any(map(is_flag, words))
-    # The agent's own work is the likelier cause, unless the skipped step was there to check it.
-    is_check = departure.is_skip and not departure.instruction.advances
-    has_other_cause = not is_check and facts.timeline.has_own_work(departure.call)
-    return (is_bypass or _feeds_next_step(departure)) and not has_other_cause
+        if any_is("destination", (flag for flag, value in pairwise(words) if value in missing)):
+            return True
+        # A rule that speaks of a flag apart from its command insists on it.
+        stressed = [it for it in code_spans(instruction.prose) if it != instruction.command.text]
+        dropped = [] if departure.match.extra else [word for word in missing if is_flag(word)]
+        is_check = says("verifies", " ".join(dropped))
+        is_grave = is_check or names(" ".join(stressed), dropped)
+    else:
+        is_check = departure.is_skip and not instruction.advances
+        is_grave = (departure.how == "forbidden" and any(map(is_flag, words))) or _feeds_next_step(departure)
+    # The agent's own work is the likelier cause, unless what was left out was there to check it.
+    return is_grave and (is_check or not facts.timeline.has_own_work(departure.call))
 
 
 def _feeds_next_step(departure: Departure) -> bool:
@@ -158,7 +169,7 @@ def _complaints(facts: Facts, departure: Departure) -> list[Evidence]:
     run, after = facts.run, departure.call.step.number
     said = [(0, run.report), (0, run.verifier), *(it for it in facts.timeline.requests if it[0] > after)]
     last = next((step for step in reversed(run.steps[-3:]) if step.role == "tool"), None)
-    if last and last.number > after and reports_error(last):
+    if last and last.number > after and (last.failed or reports_error(last)):
         said.append((last.number, "\n".join(error_lines(last))))
     return [
         cite(number, sentence, "failure")
@@ -167,7 +178,3 @@ def _complaints(facts: Facts, departure: Departure) -> list[Evidence]:
         for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。！？])", line)
         if sentence.strip() and not says("blames", sentence) and not sentence.endswith(("?", "？"))
     ]
-
-
-def _is_noise(failure: Failure) -> bool:
-    return bool(failure.saying("environment", "transient", "outage"))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from skillmend.judge.builtin.calls import Call, calls_in, cite, lines, output_lines
-from skillmend.judge.builtin.wording import any_is, says
+from skillmend.judge.builtin.wording import any_is, pattern, says
 from skillmend.run.model import Run, Step
 from skillmend.signal import Evidence
 
@@ -56,24 +56,28 @@ class Timeline:
     def changes(self, first: Call, last: Call) -> list[int]:
         """The steps between two calls that may have changed what the second one meets."""
         steps = self.after(first.step, last)
-        changed = {step.number for step in steps if step.writes or step.role == "user"}
+        changed = {step.number for step in steps if edits(step) or step.role == "user"}
         changed |= {call.step.number for call in self.calls_between(first, last) if _acts(call, last)}
         return sorted(changed if last.step in steps else {*changed, last.step.number})
 
     def has_own_work(self, call: Call) -> bool:
         """Whether the agent wrote files, or the user spoke again, shortly before: either may be at fault."""
         later_turns = {number for number, _ in self.requests[1:]}
-        return any(step.writes or step.number in later_turns for step in self.before(call.step))
+        return any(edits(step) or step.number in later_turns for step in self.before(call.step))
 
     def last_cd(self, call: Call) -> Call | None:
-        """The latest change of folder before the call, if it went down from where the agent was."""
+        """The latest change of folder before the call."""
         steps = (step for step in (*self.before(call.step), call.step) if step.mentions(_CD))
         moves = [it for step in steps for it in calls_in(step) if it.command.program == "cd"]
-        moves = [move for move in moves if move.order < call.order and move.result == "passed"]
-        return moves[-1] if moves and re.match(r"(\./)?\w", moves[-1].command.words[-1]) else None
+        return next((it for it in reversed(moves) if it.order < call.order and it.result == "passed"), None)
 
     def _index_after(self, step: Step) -> int:
         return bisect_right(self._steps, step.number, key=lambda other: other.number)
+
+
+def edits(step: Step) -> bool:
+    """Whether the agent wrote into a file, with a tool or through the shell."""
+    return step.writes or (step.is_shell and step.mentions(pattern("edits")))
 
 
 def _acts(call: Call, last: Call) -> bool:

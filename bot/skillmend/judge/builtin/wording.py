@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skillmend.judge.builtin.shell import is_flag
+from skillmend.judge.shell import is_flag
 from skillmend.text import Language, clip, collapse
 
 
@@ -34,15 +34,18 @@ def any_is(name: str, words: Iterable[str]) -> bool:
     return any(pattern(name).match(word) for word in words)
 
 
+def is_evasive(words: Sequence[str]) -> bool:
+    """Whether they make a command pass without doing its job."""
+    return any(any_is(kind, words) for kind in ("probe", "looks", "weaker"))
+
+
 def prevents(step: str, symptom: str) -> bool:
-    return any(
-        _compile(pair["step"]).search(step) and _compile(pair["symptom"]).search(symptom)
-        for pair in _data()["prevents"]
-    )
+    pairs = _data()["prevents"]
+    return any(_compile(it["step"]).search(step) and _compile(it["symptom"]).search(symptom) for it in pairs)
 
 
 def write(name: str, language: Language, **values: str) -> str:
-    return str(_data()["writes"][language][name]).format(**values)
+    return str(_data()["writes"][name][language == "zh"]).format(**values)
 
 
 def code(text: str) -> str:
