@@ -3,5 +3,5 @@
   description: Check that the staged changes keep each skill's execution reminders valid.
   entry: skillmend lint --staged
   language: python
-  files: '(?i)\.md$'
+  always_run: true # A commit that only deletes a file would skip it.
   pass_filenames: false

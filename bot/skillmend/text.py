@@ -9,7 +9,8 @@ SHELL_FENCES = frozenset(
     {"", "bash", "sh", "zsh", "shell", "console", "terminal", "powershell", "pwsh", "cmd"}
 )
 
-_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
+# An escaped backtick opens no span, so escapes are matched too, and passed over.
+_CODE_SPAN = re.compile(r"\\[\\`]|(`++)(?:(.+?)(?<!`)\1(?!`))?", re.DOTALL)
 
 
 def collapse(text: str) -> str:
@@ -22,12 +23,12 @@ def clip(text: str, limit: int) -> str:
 
 
 def code_spans(markdown: str) -> list[str]:
-    return [match[2].strip() for match in _CODE_SPAN.finditer(markdown)]
+    return [match[2].strip() for match in _CODE_SPAN.finditer(markdown) if match[2]]
 
 
 def mask_code_spans(markdown: str, filler: str = "x") -> str:
     """Overwrite code spans, keeping every offset, so that a search sees only prose."""
-    return _CODE_SPAN.sub(lambda match: filler * len(match[0]), markdown)
+    return _CODE_SPAN.sub(lambda match: filler * len(match[0]) if match[2] else match[0], markdown)
 
 
 def logical_lines(code: str) -> list[str]:

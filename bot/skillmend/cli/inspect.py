@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from skillmend.cli.options import json_option
+from skillmend.cli.options import json_option, task_option
 from skillmend.cli.output import inert, print_json
 from skillmend.config import SETTINGS_PATH
 from skillmend.run.load import Unreadable, read_runs
@@ -18,9 +18,7 @@ _INCOMPLETE = "calls may be missing, so it cannot prove a skipped step"
 
 @click.command("inspect")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "--task", metavar="ID", help="The task to read in Lingzhou's runtime.db [default: the last failed]."
-)
+@task_option
 @click.option("--steps", "with_steps", is_flag=True, help="Also show the steps, redacted and condensed.")
 @json_option
 def command(file: Path, task: str | None, with_steps: bool, as_json: bool) -> None:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from skillmend.cli.findings import Deeds, commit_findings, publish, show
-from skillmend.cli.options import choose_one, json_option
+from skillmend.cli.options import choose_one, json_option, task_option
 from skillmend.cli.output import progress
 from skillmend.errors import SkillmendError
 from skillmend.git import Git
@@ -29,7 +29,7 @@ from skillmend.workspace import Workspace
     "--outcome", type=click.Choice(["failure", "success"]), help="Default: from a reward file or the run."
 )
 @click.option("--report", type=click.File("rb"), metavar="FILE", help="What went wrong, in words.")
-@click.option("--task", metavar="ID", help="The task to read from Lingzhou's runtime.db.")
+@task_option
 @click.option(
     "--model", metavar="M", help="anthropic/MODEL, openai/MODEL, claude, codex, copilot or builtin."
 )

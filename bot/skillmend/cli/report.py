@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from skillmend.cli.options import task_option
 from skillmend.cli.output import inert
 from skillmend.errors import SkillmendError
 from skillmend.run.issue import MAX_RUNS, write_body, write_title
@@ -26,9 +27,7 @@ Reader = Callable[[Iterable[Path]], Iterable[Run | Unreadable]]
 @click.option(
     "--outcome", type=click.Choice(["failure", "success"]), help="[default: the run's own, or failure]"
 )
-@click.option(
-    "--task", metavar="ID", help="The task to read in Lingzhou's runtime.db [default: the last failed]."
-)
+@task_option
 @click.option(
     "--repo", metavar="OWNER/NAME", help="Where to file the issue [default: this checkout's remote]."
 )

@@ -69,12 +69,13 @@ def _reminder_faults(before: Skill, after: Skill) -> Iterator[Violation]:
         if old and new and old.text == new.text and not is_stale(after, reminder):
             message = f"The reminder of rule {old.number} changes or goes, though the rule stays."
             yield page.removal("reminder-changed", reminder.line, message, reminder.render())
-    untouched = (
+    old_texts = (
         {rule.text for document in before.documents() for rule in document.rules} if removed else set()
     )
+    # A reminder's own words may name a command of another rule, and have to follow that too.
+    reworded = {reminder.quote for reminder in removed if is_stale(after, reminder)}
     for at, reminder in enumerate(reminders_only_in(after.main, before.main)):
         rule = quoted_rule(after, reminder)
-        if at >= len(removed) or (rule and rule.text in untouched):
-            yield page.violation(
-                "reminder-changed", reminder.line, "This reminder does not follow an edited rule."
-            )
+        if at >= len(removed) or (rule and rule.text in old_texts and reminder.quote not in reworded):
+            message = "This reminder does not follow an edited rule."
+            yield page.violation("reminder-changed", reminder.line, message)

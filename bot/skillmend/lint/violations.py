@@ -6,7 +6,7 @@ from skillmend.skill.catalog import Skill
 from skillmend.skill.document import Document, Rule
 
 REMEDIES = {
-    "unreadable-file": "Save the file as UTF-8 text of at most 2 MiB.",
+    "unreadable-file": "Save the file as UTF-8 text of at most 8 MiB.",
     "conflicting-types": "Make the label, branch, description and trailers agree, or split the pull request.",
     "multiple-signals": "Open one pull request for each signal.",
     "out-of-bounds": "Move the change to this file to a pull request of its own.",
