@@ -75,3 +75,11 @@ def test_a_command_that_ran_outside_its_folder_is_a_lapse(rule):
 
     assert kinds("probr all") == [Kind.EXECUTION_LAPSE]
     assert Kind.EXECUTION_LAPSE not in kinds("cd web && probr all")
+
+
+@pytest.mark.parametrize(
+    "rule", ["`probr run all` puts a file in `web/`.", "Run `probr run all`; logs are inside `web/`."]
+)
+def test_a_folder_that_a_rule_only_mentions_makes_no_lapse(rule):
+    verdict = Scenario(f"1. {rule}\n", [bad("probr run all", "could not find a manifest")]).verdict()
+    assert Kind.EXECUTION_LAPSE not in [one.kind for one in verdict.signals]

@@ -39,7 +39,7 @@ class Source:
         """Its headings, less those that only number the steps of one procedure."""
         return tuple(heading for heading in self.rule.headings if not says("numbered", heading))
 
-    @property
+    @cached_property
     def is_step(self) -> bool:
         rule = self.rule
         if rule.kind == "row":
@@ -69,7 +69,7 @@ class Instruction:
         step_headings = [it for it in self.source.rule.headings if it not in self.source.section]
         return " ".join([*step_headings, self.prose, self.command.text])
 
-    @property
+    @cached_property
     def folder(self) -> str | None:
         """Where its rule says to run it: "" for the root, None if it does not say."""
         general = (rule.text for rule in self.source.document.rules if says("all_commands", rule.text))
