@@ -34,7 +34,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     repeats_reminder: bool = False
     """A lapse on a rule that has a reminder already: the rule itself may need rewriting."""
     also_in: tuple[str, ...] = ()
-    """`path:line` of places in other skills that repeat the corrected fact. They are not edited."""
+    """`path:line` of the places, in this skill or another, that still have the corrected words."""
 
 
 class Findings(msgspec.Struct, frozen=True, kw_only=True):

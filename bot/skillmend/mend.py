@@ -1,6 +1,8 @@
 """From a signal to a change. `mend` is the only route: locate, splice, lint."""
 
-import msgspec
+from itertools import islice
+
+from msgspec.structs import replace
 
 from skillmend.config import Settings
 from skillmend.errors import AlreadyApplied, Held
@@ -11,8 +13,10 @@ from skillmend.skill.appendix import reminder_of
 from skillmend.skill.catalog import Catalog, Skill, UnreadableFile
 from skillmend.skill.edit import edited_files
 from skillmend.skill.facts import is_fact
-from skillmend.text import Language
-from skillmend.tree import Change, Tree
+from skillmend.text import Language, quote_pattern
+from skillmend.tree import Change, Overlay, Tree
+
+_MAX_PLACES = 100
 
 
 def mend(tree: Tree, signal: Signal, settings: Settings) -> Change:
@@ -46,27 +50,33 @@ def decide(tree: Tree, signal: Signal, settings: Settings) -> Finding:
             raise Held(
                 "One run cannot show that this is not chance. A second, different run would release it."
             )
-        return msgspec.structs.replace(finding, change=mend(tree, signal, settings))
+        return replace(finding, change=mend(tree, signal, settings))
     except Held as held:
-        return msgspec.structs.replace(
-            finding, reason=str(held), already_applied=isinstance(held, AlreadyApplied)
-        )
+        return replace(finding, reason=str(held), already_applied=isinstance(held, AlreadyApplied))
 
 
 def decide_in(catalog: Catalog, signal: Signal, settings: Settings) -> Finding:
-    """`decide`, and list the other skills that repeat the corrected fact."""
-    finding = decide(catalog.tree, signal, settings)
-    edit = signal.edit
-    if (
-        finding.change
-        and signal.kind is Kind.SKILL_DEFECT
-        and isinstance(edit, Replace)
-        and is_fact(edit.old)
-    ):
-        return msgspec.structs.replace(
-            finding, also_in=tuple(catalog.mentions(edit.old, outside=signal.folder))
-        )
-    return finding
+    """`decide`, and list the places, in this skill or another, that still have the corrected words."""
+    finding, edit = decide(catalog.tree, signal, settings), signal.edit
+    is_defect = signal.kind is Kind.SKILL_DEFECT
+    if not (finding.change and is_defect and isinstance(edit, Replace) and is_fact(edit.old)):
+        return finding
+    after = Overlay(catalog.tree, finding.change.files)
+    places = (
+        f"{path}:{line}" for path in catalog.markdown_paths() for line in _lines_left(after, path, edit)
+    )
+    return replace(finding, also_in=tuple(islice(places, _MAX_PLACES)))
+
+
+def _lines_left(tree: Tree, path: str, edit: Replace) -> list[int]:
+    data = tree.read(path) or b""
+    if max(edit.old.split(), key=len).encode() not in data:
+        return []
+    text = data.decode(errors="replace")
+    if edit.old in edit.new:
+        text = quote_pattern(edit.new).sub(lambda fixed: "\n" * fixed[0].count("\n"), text)
+    found = islice(quote_pattern(edit.old, whole_words=True).finditer(text), _MAX_PLACES)
+    return sorted({text.count("\n", 0, place.start()) + 1 for place in found})
 
 
 def _language(skill: Skill, settings: Settings) -> Language:

@@ -199,6 +199,16 @@ def test_words_that_only_look_alike_are_left(source, feedback):
     assert evolved(source, feedback).split("\n")[1:] == source.split("\n")[1:]
 
 
+def test_a_reminder_keeps_up_with_another_rules_command_that_it_names():
+    before = SKILL + APPENDIX + reminder(slip="Running `ship --env prod` first.")
+    assert evolved(before, "fix: rule 4 '--env' → --target") == before.replace("--env", "--target")
+
+
+def test_places_that_keep_the_old_words_are_listed():
+    source = "Run `git push`.\n\nRun `git push origin dev`.\n"
+    assert finding_for(source, "fix: rule 1 'git push' → git push --tags").also_in == (f"{PATH}:3",)
+
+
 def test_a_reminder_follows_a_correction_of_its_quote():
     before = SKILL + APPENDIX + reminder("Upload with `ship --env prod`.")
     assert evolved(before, "fix: rule 4 '--env' → --target") == before.replace("--env", "--target")

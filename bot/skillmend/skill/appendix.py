@@ -71,18 +71,24 @@ def is_stale(skill: Skill, reminder: Reminder) -> bool:
 
 
 def _requoted(skill: Skill, reminder: Reminder, edit: Edit) -> Reminder | None:
-    """A reminder survives a correction within its quote. After a rewrite, its slip may no longer apply."""
+    """A reminder survives a correction of its words. After a rewrite, its slip may no longer apply."""
     from difflib import SequenceMatcher
 
-    if not isinstance(edit, Replace) or collapse(edit.old) not in reminder.quote:
+    if not isinstance(edit, Replace):
         return None
     requoted = reminder._replace(quote=collapse(corrected(reminder.quote, edit)))
+    if unknown_terms(skill, requoted):
+        scenario, deviation = (
+            collapse(corrected(words, edit)) for words in (reminder.scenario, reminder.deviation)
+        )
+        requoted = requoted._replace(scenario=scenario, deviation=deviation)
     likeness = SequenceMatcher(None, reminder.quote, requoted.quote, autojunk=False).ratio()
     if likeness < _STILL_ALIKE or prohibits(reminder.quote) != prohibits(requoted.quote):
         return None
     rule = quoted_rule(skill, requoted)
-    fits = rule and not reminder_of(skill, rule) and len(requoted.quote) <= MAX_LENGTHS["quote"]
-    return requoted if fits and not unknown_terms(skill, requoted) else None
+    is_alone = rule and reminder_of(skill, rule) in (None, reminder)
+    fits = all(len(getattr(requoted, part)) <= limit for part, limit in MAX_LENGTHS.items())
+    return requoted if is_alone and fits and not unknown_terms(skill, requoted) else None
 
 
 def _quote(words: str, rule: Rule) -> str:

@@ -9,7 +9,6 @@ from functools import cached_property
 from skillmend.errors import SkillmendError
 from skillmend.skill.blocks import frontmatter_length, split_lines
 from skillmend.skill.document import Document, parse
-from skillmend.text import quote_pattern
 from skillmend.tree import SKILL_FILES, Tree, is_under
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -130,18 +129,10 @@ class Catalog:
     def _markdown(self) -> list[str]:
         return [path for path in self.tree.files(self.folder) if path.endswith(".md")]
 
-    def mentions(self, words: str, outside: str) -> list[str]:
-        """`path:line` of each place that has the words, in the skills other than the one in that folder."""
+    def markdown_paths(self) -> Iterator[str]:
+        """Those of all the Markdown inside skills."""
         folders = {skill.folder for skill in self.skills}
-        pattern, longest = quote_pattern(words, whole_words=True), max(words.split(), key=len).encode()
-        places = []
-        for path in self._markdown:
-            home = next((folder for folder in _folders_above(path) if folder in folders), outside)
-            if home != outside and longest in (data := self.tree.read(path) or b""):
-                text = data.decode(errors="replace")
-                lines = (text.count("\n", 0, found.start()) + 1 for found in pattern.finditer(text))
-                places += [f"{path}:{line}" for line in dict.fromkeys(lines)]
-        return places
+        return (path for path in self._markdown if not folders.isdisjoint(_folders_above(path)))
 
     def candidates(self, name: str) -> list[Skill]:
         """The skills that answer to a folder path, name or alias, with or without a `plugin:` prefix."""
