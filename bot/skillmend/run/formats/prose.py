@@ -8,6 +8,7 @@ import msgspec
 from skillmend.run import limits
 from skillmend.run.record import Record
 from skillmend.run.results import Result
+from skillmend.text import SHELL_FENCES
 
 _PROMPT = re.compile(
     r"""(?x) [ ]{0,8} (?: \(\S{1,40}\)[ ] )?                             # (venv)
@@ -19,7 +20,7 @@ _PROMPT = re.compile(
     ) (?: [ ]+ | (?<=>) ) (?= [\w./~"'(\[&] )"""
 )
 _FENCE = re.compile(r"(?P<indent> {0,8})(?P<marks>`{3,}+|~{3,}+) *+(?P<language>[\w-]*+)[^`]*$")
-_SHELLS = {"", "bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "cmd", "text"}
+_SHELLS = SHELL_FENCES | {"text"}
 _COMMAND = re.compile(
     r"""(?ax) (?: [A-Z_]+=\S*[ ] )*                                    # variables
     (?: [a-z][\w.+-]* | [.~]{0,2}/[\w./-]+ | \w[\w.-]*/[\w./-]+ )      # a program, or its path
