@@ -55,3 +55,17 @@ def test_a_quote_is_found_whatever_its_whitespace():
         False,
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "folder"),
+    [
+        ({"cmd": "ls"}, ""),
+        ({"cmd": "ls", "workdir": "/srv/app/web"}, "/srv/app/web"),
+        ({"command": "ls", "cwd": "D:\\app\\web"}, "D:/app/web"),
+        ({"input": 'await tools.exec_command({cmd: "ls", workdir: "/srv/web"})'}, "/srv/web"),
+        ({"cmd": "ls", "workdir": f"/srv/{TOKEN}"}, redact(f"/srv/{TOKEN}")),
+    ],
+)
+def test_a_shell_call_gives_its_working_folder_redacted(arguments, folder):
+    assert read([row("user", "Go."), *call("exec_command", arguments)]).steps[-1].folder == folder

@@ -9,6 +9,7 @@ import msgspec
 
 from skillmend.run.record import Entry, Load, Role
 from skillmend.run.record import Outcome as Outcome
+from skillmend.run.tools import folder_of
 from skillmend.run.values import without_colour
 from skillmend.text import collapse
 
@@ -108,6 +109,12 @@ class Step(msgspec.Struct, frozen=True, gc=False, eq=False):
     @property
     def is_shell(self) -> bool:
         return self._entry.kind == "shell"
+
+    @property
+    def folder(self) -> str:
+        """Where a shell call asked to start, with forward slashes, or ""."""
+        raw = folder_of(self._entry.arguments) if self.is_shell else ""
+        return label(raw, self._redact).replace("\\", "/")
 
     @property
     def writes(self) -> bool:

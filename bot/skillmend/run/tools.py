@@ -52,6 +52,14 @@ def path_of(arguments: Json) -> str:
     return string(first(arguments, *keys) or arguments)
 
 
+def folder_of(arguments: Json) -> str:
+    """The folder in which a shell call asked to start, or ""."""
+    script = arguments if isinstance(arguments, str) else string(arguments, "input")
+    literals = re.findall(rf"""\bworkdir["']?: ?({_JS_STRING})""", script[:100_000])
+    named = first(arguments, "workdir", "cwd", "working_directory", "dir_path", "directory")
+    return _js_value(literals[-1]) if literals else string(named)
+
+
 def command_of(arguments: Json) -> str:
     """A shell call's command line, without the `bash -lc` that the runtime put around it."""
     command = (
@@ -81,16 +89,16 @@ def _only_word(text: str) -> str:
 
 def _commands_in_script(script: str) -> str:
     """Codex's `exec` tool takes JavaScript, whose string literals hold the commands."""
-
-    def value(literal: str) -> str:
-        return re.sub(r"\\(.)", lambda match: {"n": "\n", "t": "\t"}.get(match[1], match[1]), literal[1:-1])
-
     script = script[:100_000]
     constants = dict(re.findall(rf"\b(?:const|let|var) (\w+) ?= ?({_JS_STRING})", script))
-    commands = "\n".join(map(value, re.findall(rf"""\b(?:cmd|command)["']?: ?({_JS_STRING})""", script)))
+    commands = "\n".join(map(_js_value, re.findall(rf"""\b(?:cmd|command)["']?: ?({_JS_STRING})""", script)))
     return re.sub(
-        r"\$\{(\w+)\}", lambda m: value(constants[m[1]])[:1000] if m[1] in constants else m[0], commands
+        r"\$\{(\w+)\}", lambda m: _js_value(constants[m[1]])[:1000] if m[1] in constants else m[0], commands
     )
+
+
+def _js_value(literal: str) -> str:
+    return re.sub(r"\\(.)", lambda match: {"n": "\n", "t": "\t"}.get(match[1], match[1]), literal[1:-1])
 
 
 def render(arguments: Json) -> str:
