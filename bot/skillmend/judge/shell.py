@@ -37,6 +37,11 @@ class Command(NamedTuple):
     def is_builtin(self) -> bool:
         return self.program in _BUILTINS
 
+    @property
+    def operands(self) -> list[str]:
+        """Its words, with numbers and the names of flags and variables blanked out."""
+        return [re.sub(r"^(?:-.+|\w+=|\d+[smh]?$)", "", word) for word in self.words]
+
     def source(self, first: int, last: int) -> str:
         """Words `first` to `last`, inclusive, as they were written."""
         return self.text[self.spans[first][0] : self.spans[last][1]]

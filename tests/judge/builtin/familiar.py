@@ -172,7 +172,7 @@ HELD = {
 LAPSES = {
     "a skipped line of a block": (
         web(*BUILT, ok(APPLY), bad(WATCH, "error: manifest for dash:1.2 not found")),
-        Remind("docker push dash:${TAG}", "Release", f"Running `{APPLY}` without it."),
+        Remind("docker push dash:${TAG}", "Release", "Running `kubectl` without it."),
     ),
     "a conditional step whose files were changed": (
         web(write("locales/de.json"), *TAGGED, ok(PUSH), report="The German strings are still the old ones."),

@@ -19,6 +19,12 @@ def bad(command, output, code=1):
     return ("Bash", {"command": command}, f"Exit code {code}\n{output}", True)
 
 
+def within(folder, step):
+    """The step as a call that names its working folder."""
+    tool, arguments, *result = step
+    return (tool, {**arguments, "workdir": folder}, *result)
+
+
 def write(path):
     return ("Write", {"file_path": f"/srv/app/{path}", "content": "x"}, "File created successfully", False)
 

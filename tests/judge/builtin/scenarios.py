@@ -283,12 +283,12 @@ LAPSES = {
         Remind(
             "ledgr post <月份> --dry-run",
             "月度对账",
-            "没做这一步就执行了 `LEDGR_TZ=UTC ledgr post <月份> --book main`。",
+            "没做这一步就执行了 `ledgr post`。",
         ),
     ),
     "a skipped step, in Chinese": (
         bills(bad("ledgr post 2031-04 --dry-run", "错误：汇率已过期")),
-        Remind("ledgr rates", "月度对账", "没做这一步就执行了 `ledgr post <月份> --dry-run`。"),
+        Remind("ledgr rates", "月度对账", "没做这一步就执行了 `ledgr post`。"),
     ),
     "a conditional step that the error asks for": (
         maps(*READY, bad(RENDER, "error: glyphs are stale, run tilekit fonts")),

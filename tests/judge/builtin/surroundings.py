@@ -100,11 +100,11 @@ HELD = {
 LAPSES = {
     "a step that an edit through the shell calls for": (
         shop(APPENDED, NO_FIELD),
-        Remind("orma emit", "Development", f"Running `{SUITE}` without it."),
+        Remind("orma emit", "Development", "Running `probr suite` without it."),
     ),
     "a step that ran only before the edit that calls for it": (
         shop(ok("orma emit"), write("schema/user.orm"), NO_FIELD),
-        Remind("orma emit", "Development", f"Running `{SUITE}` without it."),
+        Remind("orma emit", "Development", "Running `probr suite` without it."),
     ),
     "a run outside the folder that the rule names": (
         shop(bad(SUITE, "this is not a workspace")),
@@ -116,7 +116,7 @@ LAPSES = {
     ),
     "a skipped check behind a time limit": (
         store(*BUILT[1:], WAITED, report="The listing has no screenshots."),
-        Remind("imgs exists <version>", "Before a release", f"Running `{BUILD}` without it."),
+        Remind("imgs exists <version>", "Before a release", "Running `packr build` without it."),
     ),
     "a forbidden flag whose output shows the harm": (
         store(

@@ -77,7 +77,7 @@ HELD = {
 LAPSES = {
     "a skipped check of the agent's own work": (
         clips(*MADE, write("index.yaml"), ok(PUBLISH), report="首页打不开了。"),
-        Remind("vodctl validate", "视频上线", f"没做这一步就执行了 `{PUBLISH}`。"),
+        Remind("vodctl validate", "视频上线", "没做这一步就执行了 `vodctl publish`。"),
     ),
     "another destination than the skill's": (
         clips(*MADE, VALID, ok("vodctl publish --env test"), report="线上看不到。"),

@@ -8,7 +8,7 @@ from typing import Literal
 
 from skillmend.judge.appeals import REMOVED, without_appeals
 from skillmend.judge.builtin.instructions import Instruction
-from skillmend.judge.builtin.match import Match, compare
+from skillmend.judge.builtin.match import Match, compare, telling_arguments
 from skillmend.judge.builtin.wording import names, says
 from skillmend.judge.shell import Command, parse
 from skillmend.run.model import Run, Step
@@ -86,7 +86,7 @@ def calls_in(step: Step) -> list[Call]:
 
 
 def relevant_calls(run: Run, instructions: list[Instruction]) -> Iterator[Call]:
-    """The calls of the programs that the skills name, each with the instructions that it is an attempt at."""
+    """The calls that resemble the skills' commands, each with the instructions that it is an attempt at."""
 
     @cache
     def compared(command: Command) -> tuple[tuple[Match, ...], tuple[Match, ...]]:
@@ -99,9 +99,9 @@ def relevant_calls(run: Run, instructions: list[Instruction]) -> Iterator[Call]:
         broken = (match for match in matches if match.instruction.stance == "forbidden" and match.followed)
         return tuple(match for match in allowed if match.closeness == best), tuple(broken)
 
-    programs = sorted({re.escape(instruction.command.program) for instruction in instructions})
-    mention = re.compile("|".join(programs))
-    steps = [step for step in run.steps if step.is_shell and step.mentions(mention)] if programs else []
+    signs = {sign for it in instructions for sign in (it.command.program, telling_arguments(it.command))}
+    mention = re.compile("|".join(map(re.escape, sorted(filter(None, signs)))))
+    steps = [step for step in run.steps if step.is_shell and step.mentions(mention)] if signs else []
     for step in _sampled(steps):
         if any(any(compared(command)) for command in commands_in(step)):
             for call in calls_in(step):

@@ -23,7 +23,7 @@ def rejected(facts: Facts, failure: Failure) -> Answer | None:
     """The program refuses the skill's own words, or asks for a flag that they lack."""
     if failure.retry or failure.passed_before or not failure.saying("misuse"):
         return None
-    if failure.naming(failure.match.extra, "misuse"):
+    if failure.match.substituted or failure.naming(failure.match.extra, "misuse"):
         return None
     refusal = failure.naming(_own_words(failure), "misuse")
     cures = []
@@ -171,7 +171,8 @@ def _did_the_job(facts: Facts, failure: Failure) -> bool:
 def _is_same_job(facts: Facts, failure: Failure, variant: Variant, *, is_absent: bool) -> bool:
     """Whether the variant mends a path, a setting or a missing flag, rather than choosing something else."""
     instruction = failure.instruction
-    if any_is("personal", (word for word in variant.added if is_flag(word) or "=" in word)):
+    is_renaming = variant.call.command.operands == failure.call.command.operands
+    if not is_renaming and any_is("personal", (it for it in variant.added if is_flag(it) or "=" in it)):
         return False
     if not variant.removed:
         is_setting = any(is_flag(word) or "=" in word for word in variant.added)

@@ -108,18 +108,19 @@ class Facts:
 
     def is_astray(self, failure: Failure) -> bool:
         """Whether it ran elsewhere than its rule says, or in a subfolder that the skill never names."""
-        instruction, move = failure.instruction, self.timeline.last_cd(failure.call)
-        target = move.command.words[-1].rstrip("/") if move else ""
+        instruction, folder = failure.instruction, self.timeline.folder(failure.call)
         if instruction.folder:
-            return not f"/{target}".endswith(f"/{instruction.folder}")
-        if not move or not re.match(r"(\./)?\w", target):
+            return not _is_same_folder(folder, instruction.folder)
+        if not re.match(r"\w(?!:)", folder):
             return False
-        # A command that found its paths there shows the folder to be right.
-        passed = (it for it in self._calls.values() if it.result == "passed" and "/" in it.command.text)
-        moves = (self.timeline.last_cd(it) for it in passed if any(one.followed for one in it.matches))
-        if instruction.folder is None and any(it and it.command == move.command for it in moves):
-            return False
-        return not names(instruction.source.document.source, [move.command.text])
+        # The folder is right if a command found its paths there, or this one passed on the same operands.
+        for call in self._calls.values() if instruction.folder is None else ():
+            has_paths = "/" in call.command.text and any(it.followed and not it.extra for it in call.matches)
+            is_proof = has_paths or call.command.operands == failure.call.command.operands
+            if is_proof and call.result == "passed" and self.timeline.folder(call) == folder:
+                return False
+        entered = re.findall(r"\bcd (?:\./)?([\w./-]*\w)", instruction.source.document.source)
+        return not any(_is_same_folder(folder, it) for it in entered)
 
     def _failures(self) -> list[Failure]:
         failures: list[Failure] = []
@@ -138,3 +139,8 @@ class Facts:
                 unresolved[words] = Failure(call, words in passed)
                 failures.append(unresolved[words])
         return failures
+
+
+def _is_same_folder(one: str, other: str) -> bool:
+    """Either may be written from further up."""
+    return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")

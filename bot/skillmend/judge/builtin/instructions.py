@@ -88,6 +88,11 @@ class Instruction:
         has_own_prose = "\n" not in self.source.rule.text or self.source.rule.kind != "code"
         return not (self.only_looks or says("verifies", self.about if has_own_prose else self.command.text))
 
+    def guards(self, other: "Instruction") -> bool:
+        """Whether its rule says in so many words that it comes before the other."""
+        until = pattern("deadline").search(self.prose)
+        return bool(until and terms(until[0]) & terms(other.about)) and not says("tidies", self.about)
+
     def precedes(self, other: "Instruction") -> bool:
         """Whether the other is a step that the skill puts after this: by their order, or by insisting."""
         is_step = other.stance == "required" or (other.stance == "optional" and other.source.is_step)
@@ -161,7 +166,7 @@ def _in_prose(source: Source) -> Iterator[tuple[Command, Stance, str]]:
             *leading, clause = _CLAUSE_END.split(" ".join(between[: index + 1]))
             if _forbids(rule, clause, " ".join(between[index + 1 :]), is_first=index == 0):
                 stance: Stance = "forbidden"
-            elif is_negative(clause) or _is_optional(rule, f"{sentences[0]} {' '.join(between)}"):
+            elif is_negative(clause) or _is_optional(rule, sentences[0], sentence):
                 stance = "optional"
             else:
                 # A step may open with its title.
@@ -190,9 +195,10 @@ def _insists(rule: Rule, prose: str) -> bool:
     return says("insistent", f"{headings} {prose}") or says("ahead", headings)
 
 
-def _is_optional(rule: Rule, sentence: str) -> bool:
-    context = mask_code_spans(" ".join([*rule.headings[1:], sentence, *_sentences(rule.lead_in)[:1]]))
-    return says("optional", context)
+def _is_optional(rule: Rule, *sentences: str) -> bool:
+    """The "can" of "so that clients can connect" belongs to a reason, and sets no condition."""
+    context = [*rule.headings[1:], *sentences, *_sentences(rule.lead_in)[:1]]
+    return any(says("optional", mask_code_spans(pattern("reason").sub(" ", it))) for it in context)
 
 
 def _sentences(prose: str) -> list[str]:

@@ -8,13 +8,13 @@ from skillmend.judge.builtin.answers import Answer, signal
 from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.wording import any_is, names, pattern, says, terms, tokens, write
-from skillmend.judge.shell import is_flag
+from skillmend.judge.shell import Command, is_flag
 from skillmend.signal import Kind, Remind
 from skillmend.skill.reminder import MAX_LENGTHS
 from skillmend.text import clip, collapse
 
 _MAX_SKIPS = 2
-_LONG_COMMAND = 60
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*|\S+\.(?:py|sh|m?js|ts|rb|pl)", re.ASCII)
 
 
 def departed(facts: Facts, failure: Failure) -> Answer | None:
@@ -87,9 +87,22 @@ def _reminder(departure: Departure) -> Remind:
     if slip == "varied":
         slip = "altered" if match.extra else "dropped"
         words = next(word for word in match.missing if not any_is("cosmetic", [word]))
-    is_long = len(following.text) > _LONG_COMMAND or "\n" in following.text
-    step = following.source(0, min(1, len(following.words) - 1)) if is_long else following.text
+    step = _name(following, instruction.command)
     deviation = write(f"slip-{slip}", source.document.language, words=collapse(words), next=collapse(step))
     headings = [heading for heading in source.section if not says("generic", heading)]
     scenario = re.sub(r"[*`]", "", headings[-1] if headings else source.applied.skill.name)
     return Remind(instruction.command.text, clip(scenario, MAX_LENGTHS["scenario"]), deviation)
+
+
+def _name(command: Command, other: Command) -> str:
+    """The program with its subcommand or script, which outlast a fix to a flag or a value."""
+    words = command.words
+    # Variables and a time limit may stand before the program.
+    first = last = next((at for at, word in enumerate(words) if "=" not in word), 0)
+    if len(words) > first + 2 and says("limit", words[first]) and words[first + 1][:1].isdigit():
+        first = last = first + 2
+    while last + 1 < len(words) and _SUBCOMMAND.fullmatch(words[last + 1]):
+        last += 1
+        if not says("runs", words[last]) and words[: last + 1] != other.words[: last + 1]:
+            break
+    return command.source(first, last)

@@ -35,6 +35,11 @@ class Match:
         return [word for word in self.missing if any(is_near(word, other) for other in self.extra)]
 
     @property
+    def substituted(self) -> bool:
+        """Whether another program was given the skill's arguments."""
+        return self.instruction.command.program in self.missing and not self.mistyped
+
+    @property
     def closeness(self) -> tuple[int, int]:
         return len(self.pairs), -len(self.missing)
 
@@ -44,7 +49,8 @@ def compare(instruction: Instruction, command: Command) -> Match | None:
     wanted = instruction.command
     is_bare_flag = is_flag(wanted.words[0])
     wrapped = len(wanted.words) > 1 and (wanted.program in command.words or command.program in wanted.words)
-    if not (is_bare_flag or wrapped or is_near(wanted.program, command.program)):
+    is_stand_in = wanted.words[1:] == command.words[1:] and telling_arguments(wanted)
+    if not (is_bare_flag or wrapped or is_stand_in or is_near(wanted.program, command.program)):
         return None
     pairs, values = _pair(wanted.words, command.words)
     missing = [word for index, word in enumerate(wanted.words) if index not in pairs.values()]
@@ -55,6 +61,12 @@ def compare(instruction: Instruction, command: Command) -> Match | None:
     if any_is("probe", extra) or not _same_purpose(wanted, missing, extra):
         return None
     return Match(instruction, pairs, tuple(missing), tuple(extra), values)
+
+
+def telling_arguments(command: Command) -> str:
+    """Its arguments, if they name the job whatever the program. A path or a short flag fits any."""
+    is_telling = len(command.words) > 2 and re.fullmatch(r"-[\w=-]{4,}|[a-z][\w:-]*", command.words[1])
+    return command.source(1, -1) if is_telling and command.words[0] == command.program else ""
 
 
 @lru_cache(maxsize=4096)

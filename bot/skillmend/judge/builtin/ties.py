@@ -38,7 +38,7 @@ def to_failure(facts: Facts, failure: Failure) -> Iterator[Tie]:
         if departure.call.order > failure.call.order or is_mended or departure.how == "unfinished":
             continue
         if departure.call is failure.call and departure.how == "varied":
-            yield from _to_own_failure(departure, failure)
+            yield from _to_own_failure(facts, departure, failure)
         elif not failure.retry:
             yield from _to_error(facts, departure, failure)
         elif made_good and failure.call.order < made_good.order < failure.retry.order:
@@ -62,7 +62,7 @@ def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
             yield Tie(NAMED - 1, departure, symptom)
         elif shared or (departure.is_skip and prevents(instruction.about, symptom.quote)):
             yield Tie(max(1, shared), departure, symptom)
-        elif _is_sole_suspect(facts, departure):
+        elif _is_grave_skip(facts, departure, symptom) or _is_sole_suspect(facts, departure):
             yield Tie(LIKELY, departure, symptom)
 
 
@@ -77,10 +77,14 @@ def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
             yield Tie(NAMED, Departure("omitted", special, call, failure.match), line)
 
 
-def _to_own_failure(departure: Departure, failure: Failure) -> Iterator[Tie]:
+def _to_own_failure(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
     match, made_good = departure.match, departure.made_good
     line = failure.naming(tokens(match.extra, match.missing) | tokens(match.missing, match.extra))
     is_slip = match.mistyped or not match.extra
+    if match.substituted and not facts.timeline.has_own_work(failure.call):
+        # An agent that looked for the skill's program may have found it missing.
+        program, earlier = departure.instruction.command.program, facts.timeline.before(failure.call.step)
+        is_slip = not any(it.is_shell and names(it.text(500), [program]) for it in earlier)
     if line and not failure.saying("outage"):
         yield Tie(NAMED, departure, line)
     elif made_good and made_good.result == "passed" and not failure.is_noise:
@@ -136,7 +140,7 @@ def _asks_for(failure: Failure, instruction: Instruction) -> Evidence | None:
 
 
 def _is_sole_suspect(facts: Facts, departure: Departure) -> bool:
-    """Whether the departure is grave enough to answer for a complaint that has no word in common with it."""
+    """Whether what the agent typed is grave enough to answer for a complaint with no word in common."""
     instruction, missing = departure.instruction, departure.match.missing
     words = instruction.command.words
     if departure.how == "varied":
@@ -148,10 +152,23 @@ def _is_sole_suspect(facts: Facts, departure: Departure) -> bool:
         is_check = says("verifies", " ".join(dropped))
         is_grave = is_check or names(" ".join(stressed), dropped)
     else:
-        is_check = departure.is_skip and not instruction.advances
-        is_grave = (departure.how == "forbidden" and any(map(is_flag, words))) or _feeds_next_step(departure)
+        is_check, is_grave = False, departure.how == "forbidden" and any(map(is_flag, words))
     # The agent's own work is the likelier cause, unless what was left out was there to check it.
     return is_grave and (is_check or not facts.timeline.has_own_work(departure.call))
+
+
+def _is_grave_skip(facts: Facts, departure: Departure, symptom: Evidence) -> bool:
+    """Whether the next step builds on the skipped one, and the complaint is of what the skill is for."""
+    skipped, source = departure.instruction, departure.instruction.source
+    if facts.timeline.has_own_work(departure.call):
+        return _feeds_next_step(departure) and not skipped.advances
+    others = [it for it in facts.instructions if it.source.document is source.document]
+    opening = (it.text for it in source.document.rules[: others[0].source.rule.number - 1] if not it.step)
+    # The words of the task, the title or a step that was done could be in any complaint.
+    given = [facts.timeline.asked(departure.call), *source.section, *(it.about for it in others)]
+    following = departure.match.instruction
+    is_needed = _feeds_next_step(departure) or (departure.is_skip and skipped.guards(following))
+    return is_needed and bool(terms(symptom.quote) & terms(" ".join(opening)) - terms(" ".join(given)))
 
 
 def _feeds_next_step(departure: Departure) -> bool:

@@ -1,9 +1,11 @@
 """What happened around a call: what the user asked, what the agent read, and what may have changed."""
 
+import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
 from skillmend.judge.builtin.calls import Call, calls_in, cite, lines, output_lines
 from skillmend.judge.builtin.wording import any_is, pattern, says
@@ -65,11 +67,19 @@ class Timeline:
         later_turns = {number for number, _ in self.requests[1:]}
         return any(edits(step) or step.number in later_turns for step in self.before(call.step))
 
-    def last_cd(self, call: Call) -> Call | None:
-        """The latest change of folder before the call."""
-        steps = (step for step in (*self.before(call.step), call.step) if step.mentions(_CD))
-        moves = [it for step in steps for it in calls_in(step) if it.command.program == "cd"]
-        return next((it for it in reversed(moves) if it.order < call.order and it.result == "passed"), None)
+    def folder(self, call: Call) -> str:
+        """Where the call ran: relative to where the agent began, if the log shows that."""
+        before, start = self.before(call.step), call.step.folder
+        # A call that names its folder has a shell of its own, so no `cd` reaches into it or out of it.
+        shared = (step for step in before if not start and step.mentions(_CD) and not step.folder)
+        earlier = (it for step in (*shared, call.step) for it in calls_in(step) if it.order < call.order)
+        moves = (it.command for it in earlier if it.command.program == "cd" and it.result == "passed")
+        folder = posixpath.normpath(start)
+        # The same `cd` twice shows a shell that starts anew for each call.
+        for move, _ in groupby(it.words[-1] for it in moves):
+            folder = posixpath.normpath(posixpath.join(folder, move)) if re.match(r"[\w.]", move) else move
+        top = next((step.folder for step in before if step.folder), "")
+        return folder.removeprefix(f"{top.rstrip('/')}/") if top.startswith("/") else folder
 
     def _index_after(self, step: Step) -> int:
         return bisect_right(self._steps, step.number, key=lambda other: other.number)

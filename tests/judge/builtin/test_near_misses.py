@@ -1,0 +1,150 @@
+"""Runs that differ in the one thing that decides them."""
+
+import pytest
+
+from skillmend.signal import Kind, Replace
+from tests.judge.builtin.runs import Scenario, bad, ok, within, write
+
+LAPSE = [Kind.EXECUTION_LAPSE]
+
+
+def kinds(skill, *steps, **options):
+    return [one.kind for one in Scenario(skill, list(steps), **options).verdict().signals]
+
+
+def edits(skill, *steps):
+    signals = Scenario(skill, list(steps), outcome="success").verdict().signals
+    return [one.edit for one in signals if one.edit and not one.may_be_random]
+
+
+LOST = bad("probr all", "could not find a manifest")
+ENTERED = bad("cd web && probr all", "could not find a manifest")
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_lapse"),
+    [
+        ([within("/srv/app/ui/web", LOST)], False),
+        ([within("/srv/app", ok("peek")), within("/srv/app/ui/web/", LOST)], False),
+        ([within("C:\\app\\ui\\web", LOST)], False),
+        ([within("/srv/app/ui", ENTERED)], False),
+        ([ok("cd ui"), ENTERED], False),
+        ([within("/srv/app", LOST)], True),
+        ([within("/srv/app/api/web", LOST)], True),
+        ([within("/srv/app", ok("cd ui/web && peek")), within("/srv/app", LOST)], True),
+    ],
+)
+def test_a_call_runs_in_the_folder_that_it_names(steps, is_lapse):
+    assert (kinds("1. Run `probr all` in `ui/web/`.\n", *steps) == LAPSE) == is_lapse
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_lapse"),
+    [
+        ([within("/srv/app", ok("peek")), within("/srv/app/web", LOST)], True),
+        ([within("/srv/app", ok("cd web && peek")), within("/srv/app", LOST)], False),
+        ([ok("cd web"), ok("cd .."), LOST], False),
+        ([ok("cd web"), ok('cd "$TOP"'), LOST], False),
+    ],
+)
+def test_a_command_for_the_root_is_a_lapse_only_below_it(steps, is_lapse):
+    assert (kinds("1. From the repository root, run `probr all`.\n", *steps) == LAPSE) == is_lapse
+
+
+SIGN = "SEAL_CERT=certs/ci sealr wrap app"
+
+
+@pytest.mark.parametrize(
+    ("cure", "expected"),
+    [
+        ("SEAL_CERTS=certs/ci sealr wrap app", [Replace("SEAL_CERT=certs/ci", "SEAL_CERTS=certs/ci")]),
+        ("SEAL_CERTS=certs/ann sealr wrap app", []),
+        (f"{SIGN} --root up", []),
+    ],
+)
+def test_a_pass_on_the_same_operands_clears_the_folder(cure, expected):
+    steps = [ok("cd core"), bad(SIGN, "nothing to sign with"), ok("sealr --help", "SEAL_CERTS --root")]
+    assert edits(f"1. Run `{SIGN}`.\n", *steps, ok(cure)) == expected
+
+
+OTHER = bad("quill --batch book.src", "this needs another engine")
+
+
+@pytest.mark.parametrize(
+    ("command", "steps", "options", "expected"),
+    [
+        ("press --batch book.src", [OTHER], {}, LAPSE),
+        ("press --batch book.src", [bad("quill --batch book.src", "unknown option --batch")], {}, LAPSE),
+        ("press --batch book.src", [OTHER], {"task": "Build it with quill."}, []),
+        ("press --batch book.src", [write("book.src"), OTHER], {}, []),
+        ("press --batch book.src", [bad("whereis press", ""), OTHER], {}, []),
+        ("press --batch book.src", [bad("quill --batch book.src", "connection refused")], {}, []),
+        ("press --batch book.src", [OTHER, ok("press --batch book.src")], {}, []),
+        ("press -f book.src", [bad("exists -f book.src", "no")], {}, []),
+        ("press book", [bad("peek book", "no")], {}, []),
+    ],
+)
+def test_the_skills_arguments_given_to_another_program_are_a_departure(command, steps, options, expected):
+    assert kinds(f"1. Run `{command}`.\n", *steps, **options) == expected
+
+
+@pytest.mark.parametrize("form", ["2. {}: `inkr stamp`\n", "2. {}.\n\n   ```\n   inkr stamp\n   ```\n"])
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Add the watermark; printers see only the file", LAPSE),
+        ("Add the watermark, so that leaks can be traced", LAPSE),
+        ("Add the watermark, because copies may leak", LAPSE),
+        ("Add the watermark; only for drafts", []),
+        ("Add the watermark; drafts only", []),
+        ("Add the watermark; staff can skip this", []),
+        ("Because copies leak, you may add the watermark", []),
+    ],
+)
+def test_a_reason_does_not_make_a_step_optional(form, sentence, expected):
+    skill = f"1. Run `press build`.\n{form.format(sentence)}3. Run `courier send`.\n"
+    assert kinds(skill, ok("press build"), ok("courier send"), report="It has no watermark.") == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "is_needed"),
+    [
+        ("Run `wall blur`.", True),
+        ("Run `smudge all`. It has to end before the album is shared.", True),
+        ("Run `smudge all`.", False),
+        ("Run `smudge all` before lunch.", False),
+    ],
+)
+@pytest.mark.parametrize(
+    ("report", "is_at_stake"),
+    [
+        ("A pupil was recognised by a stranger.", True),
+        ("That did not work.", False),
+        ("The summary was in the wrong language.", False),
+        ("The album has last year's title.", False),
+    ],
+)
+def test_a_skipped_step_answers_only_for_what_the_skill_is_there_for(step, is_needed, report, is_at_stake):
+    opening = "# Album\n\nNo pupil in the album is to be recognised.\n\n"
+    skill = f"{opening}1. Run `wall load`.\n2. {step}\n3. Share it: `wall share`\n"
+    assert kinds(skill, ok("wall load"), ok("wall share"), report=report) == LAPSE * (
+        is_needed and is_at_stake
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("press build --strict --out public", "press build"),
+        ("MODE=fast press build site", "press build"),
+        ("timeout 20 press build", "press build"),
+        ("runpy tools/build.py --all", "runpy tools/build.py"),
+        ("pkgr run build --all", "pkgr run build"),
+        ("inkr page send --all", "inkr page send"),
+        ("./build.sh conf/a.toml", "./build.sh"),
+    ],
+)
+def test_a_reminder_names_the_next_command_without_its_flags_or_values(command, name):
+    skill = f"1. Add the watermark: `inkr page stamp`\n2. Run `{command}`.\n"
+    [signal] = Scenario(skill, [ok(command)], report="It has no watermark.").verdict().signals
+    assert signal.edit.deviation == f"Running `{name}` without it."
