@@ -204,6 +204,12 @@ def test_a_reminder_keeps_up_with_another_rules_command_that_it_names():
     assert evolved(before, "fix: rule 4 '--env' → --target") == before.replace("--env", "--target")
 
 
+def test_a_flag_is_fixed_on_both_sides_of_a_quoted_operator():
+    source = 'Run `with --srv a`.\n\n```\nwith \\\n  --srv "cd a && b" \\\n  --srv "c; d"\n```\n'
+    for number in (1, 2):
+        assert evolved(source, f"fix: rule {number} '--srv' → --cmd") == source.replace("--srv", "--cmd")
+
+
 def test_places_that_keep_the_old_words_are_listed():
     source = "Run `git push`.\n\nRun `git push origin dev`.\n"
     assert finding_for(source, "fix: rule 1 'git push' → git push --tags").also_in == (f"{PATH}:3",)

@@ -61,7 +61,7 @@ class Mention(NamedTuple):
         if not self.in_code:
             return ""
         words = self.found[0]
-        before, after = _nearest(_COMMAND_END, self.before, self.after)
+        before, after = _nearest(_COMMAND_END, _quotes_joined(self.before), _quotes_joined(self.after))
         return collapse(words.strip("`") if words.startswith("`") else before + words + after)
 
     @property
@@ -199,6 +199,11 @@ def _masked(text: str) -> str:
 def _programs_given(flag: str, rules: tuple[Rule, ...]) -> set[tuple[str, ...]]:
     holders = (rule for rule in rules if flag in rule.flat)
     return {mention.program for rule in holders for mention in mentions(rule, rule.text, flag)} - {()}
+
+
+def _quotes_joined(code: str) -> str:
+    """An operator inside quotes, as in `--run "a && b"`, ends no command."""
+    return re.sub(r""""[^"`\n]*"|'[^'`\n]*'""", lambda quoted: re.sub(r"[&|;]", "+", quoted[0]), code)
 
 
 def _nearest(boundary: str, before: str, after: str) -> tuple[str, str]:
