@@ -48,6 +48,7 @@ def test_a_line_with_its_blank_left_in_is_refused():
     ("line", "cause"),
     [
         ("make it better", "not a feedback line"),
+        ("fix: rule 4 `--env` → x", "punctuation: fix: rule N 'OLD' → NEW$"),
         ("add:", "not a feedback line"),
         ("fix: rule 1 'absent' → x", "No rule of demo has the words 'absent'"),
         ("fix: rule 1 'load' → x", "No rule of demo has the words 'load'"),

@@ -10,7 +10,7 @@ import pytest
 
 from skillmend import templates
 from skillmend.cli import COMMANDS
-from skillmend.config import Settings
+from skillmend.config import SETTINGS_PATH, Settings
 from tests.github.fake import github  # noqa: F401
 from tests.github.world import World, example
 
@@ -31,7 +31,8 @@ def commands(block):
 @pytest.fixture
 def clone(repo):
     shutil.copytree(ROOT / "examples", repo.root / "examples")
-    repo.commit("Add the examples")
+    repo.commit("Add the settings", {SETTINGS_PATH: (ROOT / SETTINGS_PATH).read_text()})
+    repo.commit("Add a note", {"note.txt": ""})
     return repo
 
 

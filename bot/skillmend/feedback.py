@@ -98,16 +98,23 @@ def read_feedback(line: str) -> list[Reading]:
     if blank := next((blank for blank in _BLANK.values() if blank in line), None):
         raise SkillmendError(f"The feedback line still holds {blank}.", "Put your own text in its place.")
     for kind, verb in _VERBS.items():
-        opening = re.match(rf"(?:{verb})\s*[:：]\s*", line, re.IGNORECASE)
-        if opening and (readings := _readings(kind, line[opening.end() :])):
-            return readings
-    forms = "; ".join(
-        forms["en"].format(
-            n="N", file="", quote="QUOTE", new="NEW", scenario="SCENARIO", deviation="DEVIATION"
-        )
-        for forms in _LINES.values()
+        if opening := re.match(rf"(?:{verb})\s*[:：]\s*", line, re.IGNORECASE):
+            if readings := _readings(kind, line[opening.end() :]):
+                return readings
+            raise SkillmendError(
+                f"That is not a feedback line of the {kind.value} type.",
+                f"Keep to this form, with its punctuation: {_form(kind)}",
+            )
+    raise SkillmendError(
+        "That is not a feedback line.", f"Write one of these: {' | '.join(map(_form, Kind))}"
     )
-    raise SkillmendError("That is not a feedback line.", f"Write one of these: {forms}")
+
+
+def _form(kind: Kind) -> str:
+    quote = "OLD" if kind is Kind.SKILL_DEFECT else "QUOTE"
+    return _LINES[kind]["en"].format(
+        n="N", file="", quote=quote, new="NEW", scenario="SCENARIO", deviation="DEVIATION"
+    )
 
 
 def corrected(text: str, edit: Replace) -> str:

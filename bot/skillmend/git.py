@@ -1,6 +1,7 @@
 """The git calls. Contents come from objects, so attributes and diff drivers cannot hide a change."""
 
 import os
+import re
 import subprocess
 import weakref
 from functools import cached_property
@@ -48,9 +49,11 @@ class Git:
     def run(self, *args: str, input: bytes | None = None) -> bytes:
         done = self.attempt(*args, input=input)
         if done.returncode:
-            said = collapse((done.stderr or done.stdout).decode(errors="replace"))
+            said = (done.stderr or done.stdout).decode(errors="replace")
+            # git's advice runs to many lines; its verdict is the one that starts so.
+            said = collapse(" ".join(re.findall(r"(?m)^fatal: (.*)", said)) or said).rstrip(".")
             raise SkillmendError(
-                f"`git {args[0]}` failed: {said}", "Put that right and run the command again."
+                f"`git {args[0]}` failed: {said}.", "Put that right and run the command again."
             )
         return done.stdout
 
@@ -80,7 +83,9 @@ class Git:
             return found
         if not self._boundary():
             self.run("rev-parse", "--git-dir")  # Reports a repository that git refuses to open.
-            raise SkillmendError(f"There is no commit {rev!r} here.", "Check the name, or fetch it first.")
+            raise SkillmendError(
+                f"There is no commit {rev!r} here.", "Check the name, and that it is committed or fetched."
+            )
         if self._fetch("--unshallow") and (found := self.lookup(rev)):
             return found
         raise SkillmendError(f"This shallow checkout lacks {rev!r}, and could not fetch it.", _FULL_HISTORY)

@@ -27,7 +27,8 @@ class Workspace:
         folder = folder.parent if folder.name in SKILL_FILES else folder
         if not folder.is_dir():
             raise SkillmendError(
-                f"There is no folder {skills}.", "Point `--skills` at the folder of the skills."
+                f"There is no folder {skills}.",
+                "`--skills` takes the folder of the skills; a skill's name goes with `--skill`.",
             )
         git = Git.discover(folder)
         root = git.root if git else start if folder.is_relative_to(start) else folder

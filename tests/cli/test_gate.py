@@ -49,6 +49,11 @@ def test_only_a_gain_passes_however_small_the_edit(cli, edit, before, after, sta
     assert said in result.stdout
 
 
+def test_a_score_that_another_skill_shares_in_is_not_put_down_to_one(cli, edit):
+    edit(files={"skills/new/SKILL.md": "Go.\n"})
+    assert "Score of the whole change" in cli("gate", "--command", "cat score", "--repeats", 1).stdout
+
+
 @pytest.mark.parametrize(
     "scorer", ["true", "echo Error 404", "echo nan", "echo 1e999", "echo 5; exit 1", "./absent"]
 )

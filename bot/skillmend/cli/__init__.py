@@ -21,6 +21,8 @@ COMMANDS = {
     "init": "Set a repository up, or check its set-up.",
     "action": "Handle a GitHub Actions event.",
 }
+# click would exit with 1, which means that a check failed.
+_INTERRUPTED = 130
 
 
 class BadInput(click.ClickException):
@@ -51,6 +53,8 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except SkillmendError as error:
             raise BadInput(str(error)) from error
+        except KeyboardInterrupt:
+            raise SystemExit(_INTERRUPTED) from None
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -8,7 +8,7 @@ from skillmend.feedback import write_feedback
 from skillmend.findings import Finding, Findings
 from skillmend.git import Git
 from skillmend.mend import decide
-from skillmend.text import clip, collapse, plural
+from skillmend.text import clip, collapse, logical_lines, plural
 from skillmend.workspace import Workspace
 
 _NOTES_SHOWN = 12
@@ -112,7 +112,9 @@ def _print_finding(finding: Finding, runs: int) -> None:
     click.echo(
         f"{styled(signal.kind.name, bold=True)} {status}: {inert(place + line)} {styled(signal.id, dim=True)}"
     )
-    _field("rule", clip(collapse(signal.rule.text), 200) if signal.rule else "")
+    _field(
+        "rule", clip(" ⏎ ".join(filter(None, logical_lines(signal.rule.text))), 200) if signal.rule else ""
+    )
     for evidence in signal.evidence:
         _field(f"step {evidence.step}" if evidence.step else "report", clip(collapse(evidence.quote), 200))
     _field("why", signal.why)

@@ -86,6 +86,10 @@ def _check(workspace: Workspace) -> Iterator[Check]:
 def _set_up(
     workspace: Workspace, action: str | None, model: str | None, force: bool, may_ask: bool
 ) -> Iterator[Check]:
+    if not workspace.git:
+        yield Check(
+            "git", "warning", "This folder is not a git repository.", "The workflows run only from one."
+        )
     yield readiness.check_skills(workspace.catalog)
     if may_ask and not model and workspace.tree.read(SETTINGS_PATH) is None:
         model = _ask_for_model()
@@ -114,9 +118,10 @@ def _ask_for_model() -> str:
     judge: str = click.prompt(
         "Judge", type=click.Choice(["builtin", "anthropic", "openai"]), default="builtin"
     )
-    return (
-        judge if judge == "builtin" else f"{judge}/{click.prompt('Model').strip().removeprefix(f'{judge}/')}"
-    )
+    if judge == "builtin":
+        return judge
+    name: str = click.prompt(f"Model id, as {judge}'s API lists it")
+    return f"{judge}/{name.strip().removeprefix(f'{judge}/')}"
 
 
 def _prepare_github() -> tuple[Check, str | None]:

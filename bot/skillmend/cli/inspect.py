@@ -94,7 +94,7 @@ def _totals(summaries: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _describe(summary: dict[str, Any]) -> str:
     skills = [
-        f"{name} ({', '.join(f'{file} at step {step}' for file, step in files.items())})"
+        f"{name} ({', '.join(f'{file} at step {step}' if step else file for file, step in files.items())})"
         for name, files in summary["skill_files"].items()
     ]
     counts = f"{plural(summary['tool_calls'], 'tool call')}, {plural(summary['tool_errors'], 'error')}"

@@ -74,7 +74,7 @@ def command(
         where = workspace.root / catalog.folder
         raise SkillmendError(
             f"There is no SKILL.md under {where}.",
-            "Point `--skills` at their real folder: links in it are not followed.",
+            "Point `--skills` at the folder that holds the skills, not at links to them.",
         )
     judge = choose_judge(None if model_command else model or settings.model, model_command, base_url)
     text = decode_text(report.read(TEXT_BYTES + 1)) if report else ""

@@ -55,8 +55,16 @@ def command(
       skillmend report run.jsonl --skill release --dry-run
     """
     if last == bool(files) and (last or not message.strip()):
-        raise SkillmendError("It is not clear which run to report.", "Give either a FILE or `--last`.")
+        raise SkillmendError(
+            "It is not clear which run to report.",
+            "Give one of FILE and `--last`, or describe the run with `-m`.",
+        )
     workspace = Workspace.open()
+    if workspace.catalog.skills and not repo:
+        # A slip in a name is cheaper to learn of here than from the bot.
+        for name in skills:
+            if not workspace.catalog.candidates(name):
+                click.echo(inert(f"This repository has no skill named {name!r}."), err=True)
     read = partial(
         read_runs, report=message, outcome=outcome, skills=skills, task=task, redact=workspace.settings.redact
     )

@@ -31,9 +31,12 @@ class Sides(NamedTuple):
     before: str
     after: str
 
+    @property
+    def paths(self) -> list[str]:
+        return [change.path for change in self.git.changes(self.before, self.after)]
+
     def body_edits(self, settings: Settings) -> list[BodyEdit]:
-        paths = [change.path for change in self.git.changes(self.before, self.after)]
-        return body_edits(self.git.tree(self.before), self.git.tree(self.after), paths, settings)
+        return body_edits(self.git.tree(self.before), self.git.tree(self.after), self.paths, settings)
 
 
 def score(
@@ -43,7 +46,10 @@ def score(
     if scorer.command:
         commits = {"before": sides.before, "after": sides.after}
         scores = score_sides(sides.git, commits, scorer.command, repeats, progress)
-        subject = ", ".join(edit.after.name for edit in edits) or "the change"
+        edited = {edit.after.path(file) for edit in edits for file in edit.files}
+        # With a reminder or a new skill beside them, the score is not these skills' alone.
+        is_theirs = edits and edited.issuperset(path for path in sides.paths if path.endswith(".md"))
+        subject = ", ".join(edit.after.name for edit in edits) if is_theirs else "the whole change"
         return [Comparison(subject, "the gate command", scores["before"], scores["after"])]
     if not edits:
         raise SkillmendError(
