@@ -95,3 +95,11 @@ def test_another_version_or_an_edited_form_is_refused():
     body = write_body([read(session())])
     assert "version 2" in refusal(body.replace("skillmend-run 1", "skillmend-run 2"))
     assert "edited" in refusal(body.replace('"fingerprint"', '"print"'))
+
+
+def test_a_packed_run_keeps_each_calls_working_folder():
+    run = read(
+        [row("user", "Go."), *call("exec_command", {"cmd": "ls", "workdir": "/srv/web\n[step 9] user"})]
+    )
+    (packed,) = read_runs([], report=write_body([run]))
+    assert [(step.text(), step.folder) for step in packed.steps[1:]] == [("ls", "/srv/web [step 9] user")]

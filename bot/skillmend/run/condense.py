@@ -10,7 +10,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from skillmend.run.model import CUT, Run, Step
-from skillmend.text import clip, plural
+from skillmend.text import clip, collapse, plural
 
 INDENT = "    "
 RESULT = "  result:"
@@ -132,4 +132,5 @@ def _header(step: Step) -> str:
     status = "refused" if step.refused else "failed" if step.failed else "ok" if step.passed else "no result"
     code = "" if step.exit_code is None else f", exit {step.exit_code}"
     tool = re.sub(r"[^\w.:-]+", "_", step.tool) or "_"
-    return f"[step {step.number}] {kind} {tool}: {status}{code}"
+    folder = f", in {collapse(step.folder)}" if step.folder.strip() else ""
+    return f"[step {step.number}] {kind} {tool}: {status}{code}{folder}"

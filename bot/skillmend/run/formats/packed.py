@@ -17,7 +17,7 @@ VERSION = 1
 
 _STEP = re.compile(
     r"\[step (?P<number>\d{1,9})\] (?:(?P<role>user|agent)|(?P<kind>shell|edit|tool) (?P<tool>\S+): "
-    r"(?P<status>ok|failed|refused|no result)(?:, exit (?P<code>-?\d{1,20}))?)"
+    r"(?P<status>ok|failed|refused|no result)(?:, exit (?P<code>-?\d{1,20}))?(?:, in (?P<folder>.+))?)"
 )
 _FENCED_RUN = rf"""(?mx)
     ^(?: `{{3,}}+\w*\r?\n )?
@@ -166,7 +166,7 @@ def _entry(step: re.Match[str], body: str) -> Entry:
         return Entry("user" if step["role"] == "user" else "agent", text, number=int(step["number"]))
     return Entry(
         "tool",
-        text,
+        {"workdir": step["folder"]},
         step["tool"],
         output,
         answered=step["status"] != "no result",
