@@ -30,6 +30,8 @@ def last_rule(markdown):
         ("```\n# Don't forget:\nmake\n```", "make", "make"),
         ("| a | b |\n|-|-|\n| Go. Now. | no |", "Go.", "| Go. Now. | no |"),
         ("## Don't\n\nNever push.", "push", "Never push."),
+        ("## Don't\n\nWhen tidying, never push.", "push", "When tidying, never push."),
+        ("## 禁止事项\n\n清理时切勿推送。", "推送", "清理时切勿推送。"),
         ("## Never skip reviews\n\nAsk for one.", "Ask", "Ask for one."),
     ],
 )

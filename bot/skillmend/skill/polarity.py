@@ -24,6 +24,8 @@ _BAD_HEADING = (
     r"\b(?:anti-?patterns?|mistakes|red flags|rationali[sz]ations|out of scope|non-goals)\b"
     r"|黑名单|常见错误|红线"
 )
+# What may come before a rule's own "never": "When tidying up, never…", "清理时切勿…".
+_OCCASION = r"(?:\W*(?:if|when|while|before|after)\b[^,.]{0,80},|[^，。：]{0,30}[时前后])"
 _MARKED_BAD = r"(?s)^(?:[^\w✅]*[❌✗✘🚫]|\W*(?:bad|wrong|incorrect|反例|错误做法)[:：])(?!.*[✅✓])"
 _DOS_AND_DONTS = r"\bdo['’]?s? (?:and|&|/) "
 # What a heading may hold beside a prohibition, and still name nothing that is prohibited.
@@ -85,7 +87,7 @@ def is_negative_heading(heading: str) -> bool:
 
 def is_counter_example(rule: Rule) -> bool:
     """Shows what is wrong without saying so itself: under a negative heading or column, or a bad example."""
-    if rule.kind == "paragraph" and _search(rf"^\W*(?:{_PROHIBITION}|no )", rule.text):
+    if rule.kind == "paragraph" and _search(rf"^{_OCCASION}?\W*(?:{_PROHIBITION}|no )", rule.text):
         return False
     labels = [text for text in rule.lead_ins if not text.startswith("</")]
     return (

@@ -74,4 +74,6 @@ def _nothing_failed(facts: Facts) -> str:
         return needs_model("; ".join(departures[:_MAX_RELATED]), "nothing ties that to the failure")
     if followed:
         return needs_model(subject, "the cause may lie in its prose or in a wrong result") + related
-    return needs_model("the run holds none of the skill's commands", "the built-in judge does not read prose")
+    return needs_model(
+        "the run holds none of the skill's commands", "only commands can be judged without one"
+    )
