@@ -24,6 +24,8 @@ def last_rule(markdown):
         ("Do **not**:\n\n- Push.", "Push", "Do **not**: Push."),
         ("Never run:\n\n```\na\n```\n\n```\nrm x\n```", "rm x", "Never run: rm x"),
         ("禁止：\n- 直接推送", "直接推送", "禁止： 直接推送"),
+        ("To avoid a timeout:\n\n- Wait.", "Wait", "Wait."),
+        ("Things to avoid when shipping:\n\n- Haste.", "Haste", "Things to avoid when shipping: Haste."),
         ("If the tests do not pass:\n\n- Stop.", "Stop", "Stop."),
         ("Never run:\n\n```\nrm -rf x\n```", "rm", "Never run: rm -rf x"),
         ("```\ncd x\nsign a \\\n  --key b\n```", "--key", "sign a \\ --key b"),

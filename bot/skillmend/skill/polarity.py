@@ -14,6 +14,10 @@ _PROHIBITION = (
 _NEGATION = r"\b(?:no|not|without)\b|n['’]t\b|[不勿别]|ない"
 _OPENING_CONDITION = r"^\W*(?:(?:if|when|unless|where)\b(?! (?:not|to)\b)|如果|若|当)[^,，]*"
 _CLAUSE_OF_CONSEQUENCE = r"(?<![^,，])[^,，]*就不[^,，]*"
+# "To avoid a timeout, run:" gives a reason. "Things to avoid when shipping:" does not.
+_PURPOSE = (
+    r"\bto avoid (?!(?:when|while|in|at|on|for|are|include)\b)(?=[\w`])|(?:为了?|以|可以?|能|从而)避免(?=\w)"
+)
 # A label that says: what follows is wrong.
 _BAD_LABEL = (
     r"^\W*(?:bad|wrong|incorrect|anti-?patterns?|not this|instead of)\b|^[^\w✅]*[❌✗✘🚫]"
@@ -54,9 +58,8 @@ def is_negative(text: str) -> bool:
 
 def prohibits(sentence: str) -> bool:
     """Forbids something. "If the tests do not pass:" does not."""
-    return _search(
-        _PROHIBITION, re.sub(f"{_OPENING_CONDITION}|{_CLAUSE_OF_CONSEQUENCE}", "", sentence.lower())
-    )
+    not_orders = f"{_OPENING_CONDITION}|{_CLAUSE_OF_CONSEQUENCE}|{_PURPOSE}"
+    return _search(_PROHIBITION, re.sub(not_orders, "", sentence.lower()))
 
 
 def labels_bad(text: str) -> bool:

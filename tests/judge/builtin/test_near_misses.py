@@ -148,3 +148,31 @@ def test_a_reminder_names_the_next_command_without_its_flags_or_values(command, 
     skill = f"1. Add the watermark: `inkr page stamp`\n2. Run `{command}`.\n"
     [signal] = Scenario(skill, [ok(command)], report="It has no watermark.").verdict().signals
     assert signal.edit.deviation == f"Running `{name}` without it."
+
+
+@pytest.mark.parametrize("echo", ["Saved /srv/app/pages/a.tpl", "done"])
+def test_a_file_that_is_mended_where_it_lies_has_not_moved(echo):
+    mend = ("Edit", {"file_path": "/srv/app/pages/a.tpl"}, echo, False)
+    steps = [mend, bad("sitr all", "/srv/app/pages/a.tpl: unclosed tag"), mend, ok("sitr all")]
+    assert edits("Templates are in `pages/a.tpl`.\n\n1. Run `sitr all`.\n", *steps) == []
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "is_lapse"),
+    [
+        ("To avoid stale files:", False),
+        ("加上清理是为了避免留下旧文件：", False),
+        ("Never ship old files:", False),
+        ("Never run this:", True),
+    ],
+)
+def test_a_steps_command_is_forbidden_only_if_its_words_forbid_that_command(lead_in, is_lapse):
+    skill = f"1. Run `sitr all`.\n2. {lead_in}\n\n   ```sh\n   sitr push --prune\n   ```\n"
+    found = kinds(skill, ok("sitr all"), ok("sitr push --prune"), report="Pages are gone.")
+    assert (found == LAPSE) == is_lapse
+
+
+@pytest.mark.parametrize(("error", "is_noise"), [("host: hub.test", True), ('entry for package "ui"', False)])
+def test_only_a_host_that_does_not_resolve_is_a_passing_fault(error, is_noise):
+    verdict = Scenario("1. Run `sitr all`.\n", [bad("sitr all", f"Failed to resolve {error}")]).verdict()
+    assert verdict.notes[0].startswith("Noise") == is_noise

@@ -10,7 +10,13 @@ from skillmend.judge.builtin.wording import any_is, pattern, says, terms
 from skillmend.judge.case import Applied
 from skillmend.judge.shell import Command, is_flag, parse
 from skillmend.skill.document import Document, Rule
-from skillmend.skill.polarity import is_counter_example, is_forbidden_item, is_negative, prohibits
+from skillmend.skill.polarity import (
+    is_counter_example,
+    is_forbidden_item,
+    is_negative,
+    is_negative_heading,
+    prohibits,
+)
 from skillmend.text import SHELL_FENCES, code_spans, mask_code_spans
 
 Stance = Literal["required", "optional", "forbidden"]
@@ -187,7 +193,9 @@ def _forbids(rule: Rule, clause: str, rest: str, *, is_first: bool) -> bool:
 def _is_banned_item(rule: Rule) -> bool:
     """True under "Never run these:", and not under "Try it first, and do not go on if it fails:"."""
     opening = _CLAUSE_END.split(_sentences(rule.lead_in)[-1])[0]
-    return is_forbidden_item(rule) and prohibits(opening) and not says("qualifies", rule.lead_in)
+    # A step's own command is there to be run, whatever else its words warn of.
+    is_banned = is_negative_heading(opening) if rule.step and rule.kind == "code" else prohibits(opening)
+    return is_forbidden_item(rule) and is_banned and not says("qualifies", rule.lead_in)
 
 
 def _insists(rule: Rule, prose: str) -> bool:

@@ -108,7 +108,9 @@ def _swapped(source: Source, old: str, new: str, evidence: list[Evidence], retry
 
 def _misplaced(facts: Facts, failure: Failure, retry: Call) -> Answer | None:
     """Files had to go from the folder that a rule names to one that the project names."""
-    read = facts.timeline.read_between(failure.call, retry)
+    # A tool's echo of a file that the agent wrote is not the project speaking.
+    written = {step.number for step in facts.timeline.after(failure.call.step, retry) if step.writes}
+    read = [line for line in facts.timeline.read_between(failure.call, retry) if line.step not in written]
     for source, folder in _folders(failure):
         inside = re.compile(rf"(?<![\w.-]){re.escape(folder)}/([\w.-]+)")
         before = (step for step in facts.timeline.before(failure.call.step) if step.number > source.read_at)
@@ -141,6 +143,7 @@ def _moves(facts: Facts, failure: Failure, folder: str, files: list[str]) -> Ite
     for step in facts.timeline.after(failure.call.step, failure.retry):
         found = re.search(rf"([\w./-]+)/(?:{name})", step.text(500)) if step.writes else None
         # A tool's path may start at the root, so each tail of it is a candidate, the longest first.
-        parts = found[1].strip("/").split("/") if found else []
+        is_elsewhere = found and not f"/{found[1]}".endswith(f"/{folder}")
+        parts = found[1].strip("/").split("/") if found and is_elsewhere else []
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
         yield from ((tail, cite(step.number, f"{tail}/")) for tail in tails)
