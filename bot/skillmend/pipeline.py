@@ -1,17 +1,19 @@
 """Reflection: runs → applied skills → judge → verify → fold → mend."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from skillmend.config import Settings
 from skillmend.errors import SkillmendError
-from skillmend.findings import Findings, Usage
+from skillmend.feedback import write_feedback
+from skillmend.findings import Finding, Findings, Usage
 from skillmend.judge.applied import build_case
 from skillmend.judge.case import Judge, Verdict
 from skillmend.judge.verify import verify
 from skillmend.mend import decide_in
+from skillmend.rivals import are_rivals, goes_beyond
 from skillmend.run.load import Unreadable
 from skillmend.run.model import Run
 from skillmend.signal import Signal
@@ -54,18 +56,41 @@ def reflect(
     if failures and not verdicts:
         raise failures[0][1]
 
-    signals: dict[tuple[str, str], Signal] = {}
+    by_id: defaultdict[tuple[str, str], list[Signal]] = defaultdict(list)
     for signal in (signal for _, verdict in verdicts for signal in verdict.signals):
-        key = signal.folder, signal.id
-        signals[key] = signals[key].joined(signal) if key in signals else signal
-    ranked = sorted(signals.values(), key=lambda signal: -len(signal.runs))
+        by_id[signal.folder, signal.id].append(signal)
+    folded = [_fold(catalog, signals, settings) for signals in by_id.values()]
+    folded.sort(key=lambda pair: -len(pair[0].signal.runs))
     return Findings(
-        findings=tuple(decide_in(catalog, signal, settings) for signal in ranked),
-        notes=_folded_notes(verdicts),
+        findings=tuple(finding for finding, _ in folded),
+        notes=(*(note for _, notes in folded for note in notes), *_folded_notes(verdicts)),
         errors=tuple(str(error) if name in error.cause else f"{name}: {error}" for name, error in failures),
         runs=len(verdicts),
         usage=sum((verdict.usage for _, verdict in verdicts), Usage()),
     )
+
+
+def _fold(catalog: Catalog, signals: list[Signal], settings: Settings) -> tuple[Finding, list[str]]:
+    """The one finding that an id gets, and a note for each fix to its rule that this leaves out."""
+    faults = (decide_in(catalog, signal, settings) for signal in _by_fault(signals))
+    finding = min(faults, key=lambda one: (not one.change, -len(one.signal.runs)))
+    left_out = _by_fault([signal for signal in signals if goes_beyond(signal, finding.signal)])
+    return finding, [
+        f"Not in {one.id}, because it is about other words of the same rule of `{one.skill}` "
+        f"({plural(len(one.runs), 'run')}): {write_feedback(one, finding.language)}"
+        for one in left_out
+    ]
+
+
+def _by_fault(signals: list[Signal]) -> list[Signal]:
+    faults: list[Signal] = []
+    for signal in signals:
+        same = next((at for at, fault in enumerate(faults) if not are_rivals(fault, signal)), None)
+        if same is None:
+            faults.append(signal)
+        else:
+            faults[same] = faults[same].joined(signal)
+    return faults
 
 
 def _review(catalog: Catalog, judge: Judge, run: Run | Unreadable) -> _Review:

@@ -168,7 +168,7 @@ class Declaration(msgspec.Struct, frozen=True):
 
 _TITLES = {
     Kind.SKILL_DEFECT: "fix rule {}",
-    Kind.EXECUTION_LAPSE: "remind of rule {}",
+    Kind.EXECUTION_LAPSE: "add a reminder for rule {}",
     Kind.DISCOVERY: "add a rule",
     Kind.OPTIMIZATION: "improve rule {}",
 }

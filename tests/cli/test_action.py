@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
+from skillmend.judge.builtin import BuiltinJudge
+from skillmend.judge.case import Verdict
 from tests.github.conftest import github, world  # noqa: F401
-from tests.github.world import SETTINGS, SKILL, example
+from tests.github.world import FIXES, REMINDERS, SETTINGS, SKILL, example
 
 # ruff: noqa: F811
 
@@ -71,6 +73,7 @@ def test_a_minimal_payload_is_enough(world):
         ("issues", {"action": "labeled", "label": {"name": "skillmend:failed"}}, {}, "no issue"),
         ("push", {}, {"GITHUB_EVENT_PATH": "missing.json"}, "Cannot read the event"),
         ("push", {}, {"GITHUB_TOKEN": "expired"}, "Replace the token"),
+        ("push", {}, {"GITHUB_TOKEN": " "}, "its input `token`"),
         ("push", {}, {"SKILLMEND_JOB": "score"}, "`gate`"),
         ("push", {}, {"SKILLMEND_RUNS": ".", "SKILLMEND_OUTCOME": "failed"}, "`failure` or `success`"),
         ("push", {}, {"SKILLMEND_RUNS": "nowhere"}, "nowhere"),
@@ -101,12 +104,54 @@ def test_what_goes_wrong_on_an_issue_is_said_in_its_comment(world, files, env, s
     assert world.repo.refs() == ["heads/main"]
 
 
-def test_an_issue_with_no_run_is_told_how_to_send_one(world):
-    issue = world.repo.open_issue("", title="")
+FORM = "### Skill\n\npublish-docs\n\n### What happened\n\n"
+CUT = f"```json\n{example('defect')[:100]}\n```"
 
-    world.label(issue, status=2)
 
-    assert "There is no run to read" in world.said(issue)
+@pytest.mark.parametrize(
+    ("title", "body", "model", "cause"),
+    [
+        ("", "", "", "no trajectory was found"),
+        ("Broken", "", "", "no trajectory was found"),
+        ("Broken", "It just did not work.", "false", "no trajectory was found"),
+        ("Broken", f"{FORM}It just did not work.", "", "no trajectory was found"),
+        ("Broken", f"{FORM}_No response_", "false", "no trajectory was found"),
+        ("Broken", CUT, "", "cut short"),
+        ("Broken", FORM + CUT, "false", "cut short"),
+    ],
+)
+def test_an_issue_with_no_run_is_told_how_to_send_one(world, title, body, model, cause):
+    issue = world.repo.open_issue(body, title=title)
+
+    world.label(issue, status=2, env={"SKILLMEND_MODEL_COMMAND": model})
+
+    assert cause in world.said(issue)
+    assert "`skillmend report`" in world.said(issue)
+    assert "model" not in world.said(issue)
+
+
+def test_words_alone_reach_a_model_when_the_skill_is_named(world, monkeypatch):
+    monkeypatch.setattr(BuiltinJudge, "calls_out", True)
+    monkeypatch.setattr(BuiltinJudge, "judge", lambda _, case: Verdict(notes=(case.run.report,)))
+    issue = world.repo.open_issue(f"{FORM}The agent never gave me the address.")
+
+    world.label(issue)
+
+    assert "never gave me the address" in world.said(issue)
+
+
+def test_upkeep_logs_one_true_line_for_each_pull_request(world):
+    world.publish(*map(world.finding, (*REMINDERS, FIXES[1], FIXES[2])))
+    merged, rebuilt, rejected, kept = world.pulls
+    world.repo.merge(merged["number"])
+    world.repo.close(rejected["number"])
+
+    lines = world.push().output.splitlines()
+
+    states = {"merged": merged, "rebuilt": rebuilt, "rejected": rejected, "kept": kept}
+    assert sorted(lines) == sorted(
+        f"{one['title']}: {state} {one['html_url']}" for state, one in states.items()
+    )
 
 
 def test_linting_needs_no_token_and_loads_nothing_heavy(world, tmp_path):

@@ -74,7 +74,7 @@ def test_a_reminder_updated_and_a_fix_fixed_again_have_come_back(cli, evolve):
         evolve(line)
 
     assert stories(log(cli)) == [
-        ("remind of rule 3", "merged", True),
+        ("add a reminder for rule 3", "merged", True),
         ("fix rule 5", "merged", True),
         ("fix rule 5", "merged", False),
     ]
@@ -92,12 +92,23 @@ def test_a_token_adds_what_git_cannot_know(world, cli, monkeypatch):
     monkeypatch.chdir(world.checkout())
 
     assert sorted(stories(log(cli, env=world.github.env()))) == [
+        ("add a reminder for rule 3", "merged", True),
         ("fix rule 10", "held", False),
         ("fix rule 3", "rejected", False),
         ("fix rule 5", "proposed", False),
         ("fix rule 7", "waiting", False),
-        ("remind of rule 3", "merged", True),
     ]
+
+
+def test_without_a_token_the_note_says_that_proposed_may_be_closed(world, cli, monkeypatch):
+    world.report(example("defect"))
+    world.repo.close(2)
+    monkeypatch.chdir(world.checkout())
+
+    result = cli("log", env=world.github.env(token=" "))
+
+    assert "proposed" in result.stdout
+    assert "its pull request may have been closed" in result.stderr
 
 
 def test_a_failing_github_leaves_the_local_history(world, cli, evolve):

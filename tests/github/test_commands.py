@@ -3,11 +3,16 @@
 import re
 
 import pytest
+from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from skillmend.signal import Add, Kind
-from tests.github.world import FIXES, SKILL, SOURCE, example
+from skillmend.github.commands import read_command, write_command
+from skillmend.signal import Add, Kind, Signal
+from skillmend.skill.catalog import Catalog
+from tests.github.world import FIXES, SKILL, SOURCE, example, other_run
+from tests.support import tree_of
 
+CATALOG = Catalog(tree_of({SKILL: SOURCE}))
 FIX = f"/skillmend publish-docs {FIXES[1]}"
 
 
@@ -117,6 +122,8 @@ def test_a_refused_edit_changes_nothing(world):
     ("text", "remedy"),
     [
         ("/skillmend", "SKILL FEEDBACK"),
+        (f"/skillmend {FIXES[1]}", "SKILL FEEDBACK"),
+        ("/skillmend 修正：第5条 '--out' → --dest", "SKILL FEEDBACK"),
         ("/skillmend publish-doc add: More.", "Did you mean publish-docs?"),
         ("/skillmend publish-docs please fix it", "Write one of these"),
     ],
@@ -128,3 +135,48 @@ def test_a_bad_command_gets_the_remedy(world, text, remedy):
 
     assert remedy in world.said(issue)
     assert world.repo.refs() == ["heads/main"]
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\n \n"])
+def test_talk_after_the_command_stays_out_of_the_skill(world, gap):
+    world.command(f"{FIX}{gap}Thanks, that should do it!")
+
+    assert world.text_of(world.pulls[0]) == SOURCE.replace("--out", "--site-dir")
+
+
+def test_a_blank_line_in_a_fence_does_not_end_the_feedback():
+    feedback = "add: ```sh\nmake\n\nmake test\n```"
+
+    assert read_command(f" publish-docs {feedback}\n\nThanks", CATALOG)[1] == feedback
+
+
+@pytest.mark.parametrize(
+    "text", ["One.", "a\nb", "a\n\nb", "```sh\na\n\nb\n```", "Open with ```.", "Tell @ana."]
+)
+def test_a_ready_command_reads_back_as_it_was_meant(text):
+    signal = Signal(kind=Kind.DISCOVERY, skill="publish-docs", folder="", edit=Add(text))
+    (shown,) = MarkdownIt().parse(write_command("publish-docs", signal, "en"))
+
+    _, feedback = read_command(shown.content.removeprefix("/skillmend") + "\nThanks: ```x```", CATALOG)
+
+    assert feedback.strip() == f"add: {text}"
+
+
+def test_a_rejected_finding_comes_with_the_command_that_brings_it_back(world):
+    issue = world.report(example("defect"))
+    world.repo.close(2)
+    world.label(issue)
+
+    world.command(ready_command(world.said(issue)), issue)
+
+    assert len(world.pulls) == 1
+
+
+def test_the_advice_to_rewrite_a_rule_comes_with_its_command(world):
+    world.report(example("lapse"))
+    world.repo.merge(2)
+    issue = world.report(other_run("lapse"))
+
+    world.command(ready_command(world.said(issue)).replace("<fill this in>", "make pages"), issue)
+
+    assert "make api-pages" not in world.text_of(world.pulls[0])

@@ -7,7 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from skillmend.github.markdown import block, code, prose, restored, section, sections, with_sections
+from skillmend.github.markdown import (
+    block,
+    code,
+    prose,
+    quotation,
+    restored,
+    section,
+    sections,
+    with_sections,
+)
 from skillmend.signal import declared_by_body, declared_by_commit, id_in_title
 
 PLANTED = [
@@ -94,3 +103,15 @@ def test_sections_are_replaced_in_place_even_after_an_edit_in_the_browser():
 
     assert new.startswith(f"Mine.\r\n{section('one', 'new ' + chr(92) + '1')}\r\nAlso mine.")
     assert list(sections(new)) == ["one", "two"]
+
+
+@given(st.lists(st.sampled_from([*PLANTED, *BREAKOUTS, "\n- ", "\n===", "\n1. "]), max_size=6).map("".join))
+def test_a_quotation_is_one_inert_paragraph(text):
+    written = quotation(f"Rule {text}", 2000)
+
+    kinds, outside = live_parts(written)
+
+    blocks = {kind for kind in kinds if not kind.startswith(("blockquote_", "paragraph_"))}
+    assert blocks <= {"text", "code_inline", "hardbreak"}
+    assert not re.search(r"@\w|://", outside)
+    assert_inert_as_plain_text(written)

@@ -12,7 +12,7 @@ from skillmend.github.markdown import sections
 from skillmend.github.wording import phrases
 from skillmend.signal import Evidence, declared_by_body
 from tests.github.test_markdown import PLANTED, assert_inert_as_plain_text, live_parts
-from tests.github.world import FIXES, REMINDERS, SETTINGS, SKILL, example
+from tests.github.world import FIXES, REMINDERS, SETTINGS, SKILL, SOURCE, example
 
 
 def test_every_phrase_has_both_languages_with_the_same_fields():
@@ -108,3 +108,60 @@ def test_huge_findings_stay_within_githubs_limits(world, filler, monkeypatch):
 
     assert len(world.pulls) == 1
     assert re.search(r"and \d+ more", world.said(issue))
+
+
+def test_a_lapse_is_decided_without_its_diff(world):
+    world.repo.commit({SKILL: SOURCE.rstrip()})
+    finding = world.finding(REMINDERS[1])
+    world.publish(finding)
+
+    (pull,) = world.pulls
+    in_view = pull["body"].partition("<details>")[0]
+    quote = re.search(r'"(.+)" must not be skipped', world.text_of(pull))[1]
+    assert "add a reminder for rule 8" in pull["title"]
+    assert "```" not in in_view
+    assert f"> {finding.signal.rule.text}" in in_view
+    assert f'> Replies: "{quote}" must not be skipped. Common slip: said nothing' in in_view
+    assert f"fix: rule 8 '{quote}' → <fill this in>" in pull["body"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "says"), [({"edit": None}, "→ <请填写>\n"), ({"may_be_random": True}, "暂缓。仅凭一次运行")]
+)
+def test_a_held_finding_shows_its_rule_error_and_reason_in_its_language(world, fields, says):
+    world.repo.commit({SETTINGS: 'language = "zh"'})
+    world.judge_with(lambda signal: replace(signal, **fields))
+
+    in_view = world.said(world.report(example("defect"))).partition("<details>")[0]
+
+    assert re.search("暂缓。[一-鿿]", in_view)
+    for part in (says, "> sitegen build --strict --out public", "第 4 步", "unrecognized arguments"):
+        assert part in in_view
+
+
+def test_a_failure_is_framed_in_the_language_of_the_named_skill(world):
+    world.repo.commit({"skills/zh/SKILL.md": "# 提交\n\n提交之前先运行测试，确认全部通过。\n"})
+    issue = world.home.open_issue("### Skill\n\nzh")
+
+    world.label(issue, status=2)
+
+    assert "**skillmend 未能完成**。没有可读取的运行：此议题中未找到运行轨迹。请附上" in world.said(issue)
+
+
+def test_chinese_is_spaced_one_way():
+    badly = r"。\*\*|：\*\*(?!\{name)|[。：] | [。：]|第\{|\}[步条]"
+    assert [key for key, phrase in phrases().items() if re.search(badly, phrase["zh"])] == []
+
+
+def test_the_steps_of_an_issues_own_text_are_said_to_be_from_that_issue(world):
+    command = "$ sitegen build --strict {} public\n"
+    session = (
+        f"{command.format('--out')}error: unrecognized arguments: --out\n{command.format('--site-dir')}Built."
+    )
+    world.label(
+        world.home.open_issue(f"### Skill\n\npublish-docs\n\n### What happened\n\n```\n{session}\n```")
+    )
+
+    world.report(example("defect"))
+
+    assert "The steps below are from `issue 1`." in world.pulls[0]["body"]

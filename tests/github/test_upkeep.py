@@ -96,9 +96,9 @@ def test_the_issue_of_a_waiting_finding_is_told_when_it_opens(world):
 
 
 def test_a_lapse_outlives_the_command_that_its_slip_named(world):
-    world.report(example("lapse"))
+    world.publish(world.finding(REMINDERS[0] + " with `sitegen build --strict --out public`"))
     world.report(example("defect"))
-    world.repo.merge(4)
+    world.repo.merge(3)
 
     world.push()
 

@@ -52,7 +52,10 @@ def _ask_github(entries: dict[str, Entry]) -> list[str]:
     try:
         add_outcomes(connect(), entries)
     except SkillmendError as error:
-        return [f"From git alone, so rejected pull requests and held findings are missing. {error}"]
+        return [
+            "From git alone: `proposed` means only that the branch is there, though its pull request may "
+            f"have been closed. Held findings, and closed pull requests with no branch, are missing. {error}"
+        ]
     return []
 
 

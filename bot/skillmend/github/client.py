@@ -150,7 +150,12 @@ class Client:
             return None
 
 
-def connect(repository: str | None = None, token: str | None = None) -> Client:
+def connect(
+    repository: str | None = None,
+    token: str | None = None,
+    *,
+    token_remedy: str = "Set GH_TOKEN or GITHUB_TOKEN, or run `gh auth login`.",
+) -> Client:
     """Sends nothing yet. What is not given comes from the environment, the git remote or `gh`."""
     api_url = os.environ.get("GITHUB_API_URL") or PUBLIC_API
     host = (urlsplit(api_url).hostname or "").removeprefix("api.")
@@ -162,9 +167,7 @@ def connect(repository: str | None = None, token: str | None = None) -> Client:
     token = token or os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
     token = (token or _output_of("gh", "auth", "token", "--hostname", host)).strip()
     if not re.fullmatch(r"[!-~]+", token):
-        raise SkillmendError(
-            "There is no usable GitHub token.", "Set GH_TOKEN or GITHUB_TOKEN, or run `gh auth login`."
-        )
+        raise SkillmendError("There is no usable GitHub token.", token_remedy)
     return Client(name, token, api_url)
 
 

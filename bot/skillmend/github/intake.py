@@ -12,8 +12,9 @@ from skillmend.github.issue_parser import IssueText, holds_log, plain_texts, sho
 from skillmend.github.issues import COMMENT_MARKER, comments_on
 from skillmend.github.payloads import Event, event_of
 from skillmend.github.triggers import COMMAND, TRIGGER_LABELS
-from skillmend.run.load import Source
-from skillmend.run.model import Outcome
+from skillmend.github.wording import say
+from skillmend.run.load import Source, Unreadable, read_runs
+from skillmend.run.model import Outcome, Run
 from skillmend.tree import SKILL_FILES
 
 MAX_LINKS = 20
@@ -32,6 +33,20 @@ class Intake(NamedTuple):
     outcome: Outcome | None
     notes: list[str]
     """What was left unread, and why."""
+    has_account: bool
+    has_cut_log: bool
+
+    def require_run(self, *, has_model: bool) -> None:
+        """Words alone are a run only if a model will read them, and is told which skill they are about."""
+        run = None if self.sources else next(read_runs([], report=self.report, skills=self.skills))
+        if run is None or (isinstance(run, Unreadable) and self.report.strip()):
+            return
+        if isinstance(run, Run):
+            is_account = has_model and self.has_account and (run.named_skills or run.skills)
+            if is_account or run.format != "prose" or any(step.tool for step in run.steps):
+                return
+        cause = say("en", "known-cut-log" if self.has_cut_log else "known-no-run")
+        raise SkillmendError(" ".join([cause, *self.notes]), say("en", "known-ways"))
 
 
 def gather(client: Client, payload: Mapping[str, Any], *, attachment_token: str | None) -> Intake:
@@ -65,7 +80,8 @@ def gather(client: Client, payload: Mapping[str, Any], *, attachment_token: str 
     # As a run of its own, an attached list of versions would displace the pasted command.
     if sources and shows_command(report) and (attached := plain_texts(sources)):
         report, sources = "\n\n".join([report, *attached]), []
-    return Intake(sources, report, _skills(body), _outcome(event, body), notes)
+    has_account, has_cut_log = any(one.has_account for one in texts), any(one.has_cut_log for one in texts)
+    return Intake(sources, report, _skills(body), _outcome(event, body), notes, has_account, has_cut_log)
 
 
 def _comments(client: Client, event: Event, notes: list[str]) -> Iterator[IssueText]:

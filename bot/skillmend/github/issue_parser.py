@@ -23,6 +23,9 @@ class IssueText(NamedTuple):
     urls: list[str]
     fields: dict[str, str]
     has_paste: bool
+    has_account: bool
+    """It says something besides the form's fields and what is pasted."""
+    has_cut_log: bool
 
 
 def split(markdown: str, place: str) -> IssueText:
@@ -31,6 +34,7 @@ def split(markdown: str, place: str) -> IssueText:
     shown = dict(enumerate(lines))
     pasted: dict[int, str] = {}
     logs: list[Source] = []
+    has_cut_log = False
     for block in _parser().parse("\n".join(lines)):
         if block.type not in _LEAF_BLOCKS or not block.map:
             continue
@@ -44,6 +48,7 @@ def split(markdown: str, place: str) -> IssueText:
             logs.append(source)
         else:
             pasted[start] = text
+            has_cut_log = has_cut_log or _is_cut_log(source)
     outside = _join(shown)
     return IssueText(
         prose=_join(shown | pasted).strip(),
@@ -51,6 +56,8 @@ def split(markdown: str, place: str) -> IssueText:
         urls=[url.rstrip(".,;:!?*") for url in _URL.findall(outside)],
         fields=dict(_FIELD.findall(outside)),
         has_paste=bool(pasted),
+        has_account=bool(re.search(r"(?m)^(?!### ).*\w", _FIELD.sub("", outside))),
+        has_cut_log=has_cut_log,
     )
 
 
@@ -74,6 +81,11 @@ def plain_texts(sources: list[Source]) -> list[str]:
             return []
         texts.append(run.steps[0].text())
     return texts
+
+
+def _is_cut_log(source: Source) -> bool:
+    run = next(read_runs([source]), None) if source.data.lstrip().startswith((b"{", b"[")) else None
+    return isinstance(run, Unreadable) and "cut short" in run.error.cause
 
 
 def _parser() -> MarkdownIt:

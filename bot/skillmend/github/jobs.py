@@ -1,7 +1,6 @@
 """The action's jobs: a labelled issue, a maintainer's command, a batch and upkeep."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -13,27 +12,31 @@ from msgspec.structs import replace
 from skillmend.config import Settings, settings_of
 from skillmend.errors import SkillmendError
 from skillmend.evolve import evolve
-from skillmend.findings import Findings
+from skillmend.findings import Finding, Findings
 from skillmend.github.client import Client, connect
+from skillmend.github.commands import read_command
 from skillmend.github.intake import gather
 from skillmend.github.issues import amend_comment, keep_comment, keep_digest, react
 from skillmend.github.ledger import Origin, Sighting
-from skillmend.github.markdown import paragraphs, prose, restored, section
+from skillmend.github.markdown import paragraphs, prose, section
 from skillmend.github.narrator import Narrator
 from skillmend.github.payloads import event_of
 from skillmend.github.publish import Audience, Publication, Published, fingerprint, publish, upkeep
 from skillmend.github.survey import Target
 from skillmend.github.tip import Tip
-from skillmend.github.triggers import COMMAND, Batch, Command, Ignored, Job, Report, Upkeep, action_input
-from skillmend.github.wording import say
+from skillmend.github.triggers import Batch, Command, Ignored, Job, Report, Upkeep, action_input
+from skillmend.github.wording import say, sentences, translated
+from skillmend.judge.case import Judge
 from skillmend.judge.choose import choose_judge
 from skillmend.pipeline import reflect
 from skillmend.redact import redact
 from skillmend.run.load import Unreadable, read_runs
 from skillmend.run.model import Run
-from skillmend.skill.catalog import Catalog
+from skillmend.skill.catalog import Catalog, Skill
 from skillmend.text import Language
 from skillmend.workspace import Workspace
+
+_TOKEN_REMEDY = "Give the action one with its input `token`, or leave that input out to use the workflow's."
 
 
 class Done(NamedTuple):
@@ -42,6 +45,7 @@ class Done(NamedTuple):
     summary: str
     refused: bool = False
     is_discreet: bool = False
+    is_upkeep: bool = False
 
 
 class Jobs:
@@ -50,7 +54,9 @@ class Jobs:
     def __init__(self, event: Mapping[str, Any], progress: Callable[[str], None]) -> None:
         self._event = event
         self._progress = progress
-        self._home = connect(token=os.environ.get("GITHUB_TOKEN"))
+        self._home = connect(token=os.environ.get("GITHUB_TOKEN"), token_remedy=_TOKEN_REMEDY)
+        self._subject: Skill | None = None
+        """The skill that the issue or command names. It gives the language where no finding does."""
         # A batch may come with any event, so nothing else of it is taken for granted.
         self._repository = event_of({"repository": event.get("repository")}).repository
         self._home.learn(self._repository)
@@ -74,6 +80,10 @@ class Jobs:
             return Ignored(f"{trigger.sender} set the label, but lacks triage rights")
         with self._answering(trigger.issue, "findings", "relabel"):
             intake = gather(self._home, self._event, attachment_token=action_input("ATTACHMENT_TOKEN"))
+            self._subject = next(
+                (one for name in intake.skills for one in self._catalog.candidates(name)), None
+            )
+            intake.require_run(has_model=self._judge.calls_out)
             runs = read_runs(
                 intake.sources,
                 report=intake.report,
@@ -82,7 +92,8 @@ class Jobs:
                 redact=self._checkout.settings.redact,
             )
             findings = self._reflect(runs)
-            findings = replace(findings, notes=(*intake.notes, *findings.notes))
+            named = tuple(_from_issue(one, trigger.issue) for one in findings.findings)
+            findings = replace(findings, findings=named, notes=(*intake.notes, *findings.notes))
             narrator = self._narrator(findings)
 
             def announce(publication: Publication) -> None:
@@ -123,9 +134,7 @@ class Jobs:
         origin = replace(self._origin(["batch", run_id or shard], link, findings), shard=shard)
 
         def announce(publication: Publication) -> None:
-            news = any(
-                one.state in ("open", "waiting", "held") or one.came_back for one in publication.published
-            )
+            news = any(one.is_pending or one.came_back for one in publication.published)
             title, text = say(narrator.language, "digest-title"), narrator.digest(findings, publication)
             keep_digest(self._home, title, text, needs_attention=news or bool(findings.errors))
 
@@ -139,7 +148,8 @@ class Jobs:
             target._replace(checkout=None), trigger.closed, Audience(follow_up=self._follow_up)
         )
         findings = Findings(findings=tuple(one.finding for one in publication.published))
-        return Done(findings, publication, self._narrator(findings).findings(findings, publication))
+        summary = self._narrator(findings).findings(findings, publication)
+        return Done(findings, publication, summary, is_upkeep=True)
 
     @property
     def _is_discreet(self) -> bool:
@@ -147,14 +157,8 @@ class Jobs:
         return self._is_elsewhere and not self._home.is_private and self._skills.is_private
 
     def _evolve(self, trigger: Command) -> Done:
-        words = re.fullmatch(r'\s*(?:"([^"]+)"|(\S+))\s+(\S.*)', restored(trigger.text), re.DOTALL)
-        if not words:
-            raise SkillmendError(
-                "The command lacks a skill or a feedback line.",
-                f"Write `{COMMAND} SKILL FEEDBACK`, such as `{COMMAND} release fix: rule 3 'OLD' → NEW`.",
-            )
-        catalog = self._catalog
-        finding = evolve(catalog, catalog.find(words[1] or words[2]), words[3], self._checkout.settings)
+        self._subject, feedback = read_command(trigger.text, self._catalog)
+        finding = evolve(self._catalog, self._subject, feedback, self._checkout.settings)
         findings = Findings(findings=(finding,))
         origin = self._origin(
             [trigger.issue, trigger.comment, trigger.text], self._issue(trigger.issue), findings
@@ -166,11 +170,7 @@ class Jobs:
         return Done(findings, publication, narrator.findings(findings, publication))
 
     def _reflect(self, runs: Iterable[Run | Unreadable]) -> Findings:
-        settings = self._checkout.settings
-        command = action_input("MODEL_COMMAND")
-        model = action_input("MODEL") or (None if command else settings.model)
-        judge = choose_judge(model, command, action_input("BASE_URL"))
-        return reflect(runs, self._catalog, judge, settings, progress=self._progress)
+        return reflect(runs, self._catalog, self._judge, self._checkout.settings, progress=self._progress)
 
     def _publish(self, findings: Findings, origin: Origin, audience: Audience) -> Publication:
         withhold = self._is_elsewhere and self._home.is_private and not self._skills.is_private
@@ -198,7 +198,12 @@ class Jobs:
         )
 
     def _language(self, findings: Findings) -> Language:
-        return self._checkout.settings.language or next((one.language for one in findings.findings), "en")
+        found = next((one.language for one in findings.findings), None)
+        return (
+            self._checkout.settings.language
+            or found
+            or (self._subject.main.language if self._subject else "en")
+        )
 
     @contextmanager
     def _answering(self, issue: int, name: str, advice: str | None) -> Iterator[None]:
@@ -207,10 +212,11 @@ class Jobs:
             yield
         except SkillmendError as error:
             settings = Settings()
+            language: Language = "en"
             with suppress(SkillmendError):
-                settings = self._checkout.settings
-            language = settings.language or "en"
-            failure = say(language, "failed", error=prose(redact(str(error), settings.redact)))
+                settings, language = self._checkout.settings, self._language(Findings())
+            message = sentences(translated(language, error.cause), translated(language, error.remedy))
+            failure = say(language, "failed", error=prose(redact(message, settings.redact)))
             with suppress(SkillmendError):
                 keep_comment(
                     self._home, issue, section(name, paragraphs(failure, advice and say(language, advice)))
@@ -222,10 +228,16 @@ class Jobs:
         token = action_input("SKILLS_TOKEN")
         if not token and not self._is_elsewhere:
             return self._home
-        client = connect(self._skills_name, token or self._home.token)
+        client = connect(self._skills_name, token or self._home.token, token_remedy=_TOKEN_REMEDY)
         if not self._is_elsewhere:
             client.learn(self._repository)
         return client
+
+    @cached_property
+    def _judge(self) -> Judge:
+        command = action_input("MODEL_COMMAND")
+        model = action_input("MODEL") or (None if command else self._checkout.settings.model)
+        return choose_judge(model, command, action_input("BASE_URL"))
 
     @cached_property
     def _checkout(self) -> Workspace:
@@ -247,3 +259,10 @@ class Jobs:
         return Target(
             self._skills, checkout.settings, Tip(self._skills, checkout.git, checkout.tree), checkout.catalog
         )
+
+
+def _from_issue(finding: Finding, issue: int) -> Finding:
+    """A run that is the issue's own text has no better name than the issue's."""
+    if finding.signal.run_name != "report":
+        return finding
+    return replace(finding, signal=replace(finding.signal, run_name=f"issue {issue}"))

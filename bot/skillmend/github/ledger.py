@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from skillmend.findings import Finding
+from skillmend.rivals import are_rivals
 from skillmend.signal import Add, Signal
 
 VERSION = 1
@@ -94,6 +95,12 @@ class Record(msgspec.Struct, frozen=True):
     def seen(self, finding: Finding, origin: Origin, *, keep_edit: bool) -> "Record":
         """With one more sighting, unless it is known. A signal with no run is a person's request."""
         old, new = self.signal, finding.signal
+        if are_rivals(old, new):
+            is_stuck = not old.edit or old.hold
+            gives_way = self.stage == "held" and not keep_edit and (finding.change or is_stuck)
+            if gives_way if new.runs else not self.is_from(origin):
+                return self._given_to(finding).seen(finding, origin, keep_edit=False)
+            return self
         fresh = tuple(run for run in dict.fromkeys(new.runs) if run not in old.runs)
         is_news = bool(fresh) or not self.is_from(origin)
         if not new.runs:
@@ -114,6 +121,12 @@ class Record(msgspec.Struct, frozen=True):
             replace(one, judged=origin.runs) if one.origin == origin.key else one for one in self.sightings
         )
         return replace(self, sightings=tuple(sightings))
+
+    def _given_to(self, rival: Finding) -> "Record":
+        """The old sightings support nothing now. They are kept so that a re-run of one is no news."""
+        sightings = tuple(replace(one, link="", shown=0, requested=False) for one in self.sightings)
+        signal = replace(rival.signal, runs=())
+        return replace(self, signal=signal, sightings=sightings, also_in=rival.also_in)
 
     def _with_sighting(self, origin: Origin, shown: int, fresh: int) -> tuple[Sighting, ...]:
         # A run that an earlier issue has reported is not judged twice over.

@@ -51,6 +51,12 @@ def prose(text: str, limit: int = 1000) -> str:
     return written
 
 
+def quotation(text: str, limit: int) -> str:
+    """Unlike a block, it wraps. No line of it starts a list or underlines a heading."""
+    lines = (prose(line, limit) for line in clip(text, limit).split("\n") if line.strip())
+    return "  \n".join("> " + re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", line) for line in lines)
+
+
 def restored(text: str) -> str:
     """Text as it was before it was quoted, for when a maintainer pastes it back."""
     return text.replace(_JOINER, "")

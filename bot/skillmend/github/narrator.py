@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from skillmend.findings import Findings
 from skillmend.github import pull_body
+from skillmend.github.commands import write_command
 from skillmend.github.markdown import bullets, folded, paragraphs, prose, section
 from skillmend.github.publish import Publication, Published
-from skillmend.github.wording import say
+from skillmend.github.wording import say, translated
+from skillmend.signal import Signal
 from skillmend.skill.catalog import Catalog
 from skillmend.text import Language
 
@@ -35,7 +37,7 @@ class Narrator(NamedTuple):
         return paragraphs(lead, self._account(findings, publication))
 
     def refusal(self, reason: str) -> str:
-        return say(self.language, "refused", reason="" if self.discreet else prose(reason))
+        return say(self.language, "refused", reason="" if self.discreet else self._reason(reason))
 
     def _account(self, findings: Findings, publication: Publication) -> str:
         notes = "" if self.discreet else self._list(findings.notes)
@@ -54,18 +56,24 @@ class Narrator(NamedTuple):
             return self._state(one, say(language, "headline", name=name, skill=skill), "")
         headline = pull_body.headline(signal, language)
         if one.judged > 1:
-            headline += f" ({pull_body.frequency(len(signal.runs), one.judged, language)})"
-        is_repeat = one.finding.repeats_reminder and (one.came_back or one.state != "merged")
+            runs = pull_body.frequency(len(signal.runs), one.judged, language)
+            headline = say(language, "headline-runs", headline=headline, runs=runs)
+        is_repeat = one.finding.repeats_reminder and (one.came_back or one.is_pending)
         return paragraphs(
-            self._state(one, headline, prose(one.finding.reason)),
+            self._state(one, headline, self._reason(one.finding.reason)),
+            pull_body.rule_and_failure(signal, language) if one.state == "held" else None,
             say(language, "came-back") if one.came_back and one.state == "merged" else None,
-            say(language, "rewrite") if is_repeat else None,
             self._command(one),
+            say(language, "behind", url=one.behind.url) if one.behind else None,
+            self._offer("command-wider", one.wider) if one.wider else None,
+            pull_body.rewriting(self._name(signal), one.finding) if is_repeat else None,
         )
 
     def _item(self, one: Published, runs: int) -> str:
         standing = self.standing(one)
-        evidence = pull_body.evidence(one.signal, self.language, names_run=runs > 1)
+        evidence = pull_body.evidence(
+            one.signal, self.language, names_run=runs > 1, is_brief=one.state == "held"
+        )
         return paragraphs(
             # Marked, so that the run which opens it later can say so.
             section(one.signal.id, standing) if one.state in ("held", "waiting") else standing,
@@ -77,15 +85,22 @@ class Narrator(NamedTuple):
         return say(self.language, f"state-{one.state}", **fields).rstrip()
 
     def _command(self, one: Published) -> str | None:
-        signal = one.signal
+        if one.state in ("rejected", "reverted"):
+            return self._offer("command-again", one.signal)
         is_wanted_again = one.state == "merged" and one.came_back and one.finding.change
         if not is_wanted_again and (one.state != "held" or one.finding.already_applied):
             return None
-        is_unique = len(self.catalog.candidates(signal.skill)) == 1
-        command = pull_body.command(signal.skill if is_unique else signal.folder, signal, self.language)
-        return command and paragraphs(
-            say(self.language, "command" if signal.edit else "command-blank"), command
-        )
+        return self._offer("command" if one.signal.edit else "command-blank", one.signal)
+
+    def _offer(self, phrase: str, signal: Signal) -> str | None:
+        command = write_command(self._name(signal), signal, self.language)
+        return command and paragraphs(say(self.language, phrase), command)
+
+    def _name(self, signal: Signal) -> str:
+        return signal.skill if len(self.catalog.candidates(signal.skill)) == 1 else signal.folder
+
+    def _reason(self, english: str) -> str:
+        return prose(translated(self.language, english))
 
     def _problems(self, findings: Findings, publication: Publication) -> str:
         problems = (("unread", () if self.discreet else findings.errors), ("warnings", publication.warnings))

@@ -17,10 +17,11 @@ from skillmend.github.client import ApiError, Client, Refused
 from skillmend.github.execute import Executor
 from skillmend.github.ledger import Origin, Outcome, Sighting
 from skillmend.github.ledger_store import Store
-from skillmend.github.plan import Step
+from skillmend.github.plan import Action, Step
 from skillmend.github.survey import Survey, Target, Task
 from skillmend.github.tip import Tip
 from skillmend.github.wording import say
+from skillmend.rivals import are_rivals, goes_beyond
 from skillmend.signal import Remind, Signal
 
 _ROUNDS = 20
@@ -35,10 +36,19 @@ class Published(NamedTuple):
     judged: int = 0
     came_back: bool = False
     warning: str = ""
+    action: Action = "skip"
+    behind: Outcome | None = None
+    """The open pull request that fixes another fault of the same rule."""
+    wider: Signal | None = None
+    """The run's own fix, if it changes more of the rule than the one that stands."""
 
     @property
     def signal(self) -> Signal:
         return self.finding.signal
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in ("open", "waiting", "held")
 
     @property
     def url(self) -> str:
@@ -159,9 +169,8 @@ def _execute(executor: Executor, tasks: Iterable[Task]) -> tuple[Published, ...]
 def _published(step: Step, pull: Outcome | None) -> Published:
     action, record, finding = step
     state = pull.state if pull and action == "withdraw" else record.stage
-    return Published(
-        finding, state, None if state in ("held", "waiting") else pull, record.judged, record.came_back
-    )
+    pull = None if state in ("held", "waiting") else pull
+    return Published(finding, state, pull, record.judged, record.came_back, action=action)
 
 
 def _withheld(finding: Finding) -> Finding:
@@ -177,6 +186,9 @@ def _with_own_evidence(published: Published, own: Finding | None) -> Published:
     """An issue is told what its own run shows, not what the first run to show the signal did."""
     if not own:
         return published
+    if are_rivals(own.signal, published.signal):
+        finding = replace(own, change=None, reason=own.reason or say("en", "known-rival"))
+        return Published(finding, "held", behind=published.pull if published.state == "open" else None)
     if published.state == "merged" and published.came_back and own.change:
         # The same rule again, perhaps for another fault. A maintainer may want this run's edit.
         return published._replace(
@@ -184,4 +196,5 @@ def _with_own_evidence(published: Published, own: Finding | None) -> Published:
         )
     mine = own.signal
     signal = replace(published.signal, evidence=mine.evidence, run_name=mine.run_name, why=mine.why)
-    return published._replace(finding=replace(published.finding, signal=signal))
+    wider = mine if goes_beyond(mine, signal) else None
+    return published._replace(finding=replace(published.finding, signal=signal), wider=wider)

@@ -18,6 +18,7 @@ from skillmend.github.pulls import Pull, Pulls
 from skillmend.github.tip import Tip
 from skillmend.github.wording import say
 from skillmend.mend import decide, decide_in
+from skillmend.rivals import are_rivals
 from skillmend.signal import Remind
 from skillmend.skill.catalog import Catalog, Skill
 from skillmend.tree import Tree
@@ -76,7 +77,7 @@ class Survey:
         """With what the ledger adds: a discovery's section, or the repeats of a fact that is now released."""
         signal, (_, settings, _, checkout) = self.ledger.placed(finding.signal), self._target
         known = self.ledger.records.get(signal.id)
-        if checkout and known and not finding.change:
+        if checkout and known and not finding.change and not are_rivals(signal, known.signal):
             finding = decide_in(checkout, signal.joined(known.signal), settings)
         return replace(finding, signal=signal)
 
