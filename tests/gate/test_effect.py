@@ -40,7 +40,7 @@ def effect(after, kind=Kind.SKILL_DEFECT):
         (SKILL.replace("Never do this", "Afterwards"), "it changes what the skill forbids"),
         (SKILL.replace("send`.", "send`.\n\n不要跳过检查。"), "it changes what the skill forbids"),
         (SKILL.replace("pack", "crate"), "it changes 3 rules"),
-        (SKILL.replace("send`.", "send`." + " again" * 81), "it changes 405 characters"),
+        (SKILL.replace("send`.", "send`." + " again" * 81), "it changes 486 characters"),
         (SKILL.replace("pack lock", "pack freeze"), None),
         (SKILL.replace("send`.", "send`.\n\nIf it does not pass, wait."), None),
     ],

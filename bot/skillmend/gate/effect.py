@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from skillmend.config import Settings
+from skillmend.lint.compare import Comparison
 from skillmend.signal import Kind, Signal
 from skillmend.skill.catalog import Skill, is_excluded, skill_around
 from skillmend.skill.document import Document, Rule, parse
@@ -26,7 +26,9 @@ class BodyEdit(NamedTuple):
 
     @property
     def effect(self) -> str | None:
-        return large_effect(_documents(self.before, self.files), _documents(self.after, self.files))
+        return _large_effect(
+            *([side.version(file) for file in self.files] for side in (self.before, self.after))
+        )
 
 
 def is_large(signal: Signal, change: Change) -> str | None:
@@ -37,7 +39,7 @@ def is_large(signal: Signal, change: Change) -> str | None:
         [parse(side[path].decode(), path.removeprefix(f"{signal.folder}/")) for path in change.files]
         for side in (change.before, change.files)
     )
-    return large_effect(before, after)
+    return _large_effect(before, after)
 
 
 def body_edits(before: Tree, after: Tree, paths: Iterable[str], settings: Settings) -> list[BodyEdit]:
@@ -50,30 +52,26 @@ def body_edits(before: Tree, after: Tree, paths: Iterable[str], settings: Settin
             continue
         edit = edits.get(old.folder) or BodyEdit(old, Skill(after, old.folder), [])
         file = path.removeprefix(old.path(""))
-        survives = edit.after.read(edit.after.main_file) is not None
+        survives = edit.after.exists
         if survives and file in {*edit.before.markdown_files, *edit.after.markdown_files}:
-            was, now = (_rules(_documents(side, [file])) for side in (edit.before, edit.after))
+            was, now = (side.version(file).rules for side in (edit.before, edit.after))
             if [(rule.headings, rule.flat) for rule in was] != [(rule.headings, rule.flat) for rule in now]:
                 edits.setdefault(old.folder, edit).files.append(file)
     return list(edits.values())
 
 
-def large_effect(before: Sequence[Document], after: Sequence[Document]) -> str | None:
+def _large_effect(before: Sequence[Document], after: Sequence[Document]) -> str | None:
     was, now = _rules(before), _rules(after)
     old, new = (Counter(rule.flat for rule in rules) for rules in (was, now))
-    removed, added = list((old - new).elements()), list((new - old).elements())
+    added = (new - old).total()
     if len(now) < len(was):
         return f"it deletes {plural(len(was) - len(now), 'rule')}"
     if _prohibitions(was) != _prohibitions(now):
         return "it changes what the skill forbids"
-    if len(added) >= SEVERAL_RULES:
-        return f"it changes {plural(len(added), 'rule')}"
-    changed = _characters_changed(" ".join(removed), " ".join(added))
+    if added >= SEVERAL_RULES:
+        return f"it changes {plural(added, 'rule')}"
+    changed = sum(Comparison(*versions).changed_characters for versions in zip(before, after, strict=True))
     return f"it changes {plural(changed, 'character')}" if changed > MANY_CHARACTERS else None
-
-
-def _documents(skill: Skill, files: Iterable[str]) -> list[Document]:
-    return [skill.document(file) for file in files if skill.read(file) is not None]
 
 
 def _rules(documents: Iterable[Document]) -> list[Rule]:
@@ -90,12 +88,3 @@ def _prohibitions(rules: Iterable[Rule]) -> set[str]:
             spans = re.finditer(r"\S.*?(?:[.!?](?= )|[。！？]|$)", mask_code_spans(rule.flat))
             found.update(filter(prohibits, (rule.flat[span.start() : span.end()] for span in spans)))
     return found
-
-
-def _characters_changed(old: str, new: str) -> int:
-    was, now = (re.findall(r"(?a)\w+|\S", text) for text in (old, new))
-    return sum(
-        max(len("".join(was[i1:i2])), len("".join(now[j1:j2])))
-        for tag, i1, i2, j1, j2 in SequenceMatcher(None, was, now).get_opcodes()
-        if tag != "equal"
-    )

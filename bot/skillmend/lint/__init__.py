@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from skillmend.config import Settings
 from skillmend.lint.additions import invisible_additions
-from skillmend.lint.body import body_faults, version
+from skillmend.lint.body import body_faults
 from skillmend.lint.lapse import lapse_faults
 from skillmend.lint.reminders import appendix_faults
 from skillmend.lint.violations import Page, Violation
@@ -79,7 +79,7 @@ def _bounds_faults(
     if not old or not files or not (new := Skill(after, old.folder)).exists:
         return
     for file in files:
-        yield from invisible_additions(version(old, file), Page.of(new, version(new, file)))
+        yield from invisible_additions(old.version(file), Page.of(new, new.version(file)))
     yield from lapse_faults(old, new) if is_lapse else body_faults(old, new, files, kind, settings)
 
 

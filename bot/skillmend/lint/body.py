@@ -11,7 +11,6 @@ from skillmend.redact import Redactor
 from skillmend.signal import Kind
 from skillmend.skill.appendix import is_stale, quoted_rule
 from skillmend.skill.catalog import Skill
-from skillmend.skill.document import Document, parse
 
 _SMALL_SKILL = 10
 
@@ -19,7 +18,7 @@ _SMALL_SKILL = 10
 def body_faults(
     before: Skill, after: Skill, files: list[str], kind: Kind, settings: Settings
 ) -> Iterator[Violation]:
-    comparisons = [Comparison(version(before, file), version(after, file)) for file in files]
+    comparisons = [Comparison(before.version(file), after.version(file)) for file in files]
     for comparison in comparisons:
         old, page = comparison.before, Page.of(after, comparison.after)
         if old.frontmatter != page.document.frontmatter:
@@ -33,11 +32,6 @@ def body_faults(
     for name, message in _size_faults(before, comparisons, kind, settings):
         yield first.violation(name, comparisons[0].first_line, message)
     yield from _reminder_faults(before, after)
-
-
-def version(skill: Skill, file: str) -> Document:
-    """The file as a document, empty on the side where it does not exist."""
-    return parse("", file) if skill.read(file) is None else skill.document(file)
 
 
 def _size_faults(

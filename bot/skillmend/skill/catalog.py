@@ -43,6 +43,10 @@ class Skill:
             self._documents[file] = parse(_decode(self.path(file), self.read(file)), file)
         return self._documents[file]
 
+    def version(self, file: str) -> Document:
+        """The file on one side of a change: an empty document where it does not exist."""
+        return parse("", file) if self.read(file) is None else self.document(file)
+
     @cached_property
     def main_file(self) -> str:
         return next((file for file in SKILL_FILES if self.read(file) is not None), SKILL_FILES[0])
