@@ -31,11 +31,13 @@ _DAMAGE = (
 )
 
 
-class _BoundedGzip(gzip.GzipFile):
-    def read(self, size: int | None = -1) -> bytes:
-        # tarfile reads an extended header whole, however large it claims to be.
-        limits.check_size("A header in the archive", size or 0, 2 * limits.MIB)
-        return super().read(size)
+class _BoundedHeader(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile's hook for subclasses. It would read an extended header whole, whatever size it claims."""
+        if not self.isfile():
+            limits.check_size("A header in the archive", self.size, 2 * limits.MIB)
+        member: tarfile.TarInfo = super()._proc_member(archive)  # type: ignore[misc]
+        return member
 
 
 @contextmanager
@@ -54,7 +56,7 @@ def unpack(file: File, data: bytes, allowance: Allowance) -> list[File]:
         if data.startswith(ZIP):
             members = list(_zip_members(data, allowance))
         else:
-            stream = _BoundedGzip(fileobj=io.BytesIO(data)) if data.startswith(GZIP) else io.BytesIO(data)
+            stream = gzip.GzipFile(fileobj=io.BytesIO(data)) if data.startswith(GZIP) else io.BytesIO(data)
             start = stream.read(TAR_HEADER_BYTES)
             stream.seek(0)
             if not is_tar(start):
@@ -92,7 +94,7 @@ def _zip_members(data: bytes, allowance: Allowance) -> Iterator[File]:
 
 def _tar_members(stream: io.BufferedIOBase, allowance: Allowance) -> Iterator[File]:
     """A tar stream reads only forwards, so each member is kept, compressed, until its turn."""
-    with tarfile.open(fileobj=stream, mode="r:") as archive:
+    with tarfile.open(fileobj=stream, mode="r:", tarinfo=_BoundedHeader) as archive:
         for info in archive:
             limits.check_size("A file in the archive", info.size, limits.FILE_BYTES)
             if info.isfile() and (content := archive.extractfile(info)):
