@@ -54,7 +54,7 @@ def command(
     elif finding.change and commit:
         findings, deeds = commit_findings(workspace, findings)
     elif finding.change and to_github:
-        deeds = publish(workspace, findings)
+        findings, deeds = publish(workspace, findings)
     show(findings, deeds, as_json=as_json)
-    if not finding.change and not finding.already_applied:
+    if any(not one.change and not one.already_applied for one in findings.findings):
         raise SystemExit(1)

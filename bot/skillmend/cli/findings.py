@@ -35,12 +35,13 @@ def commit_findings(workspace: Workspace, findings: Findings) -> tuple[Findings,
     return replace(findings, findings=tuple(final)), deeds
 
 
-def publish(workspace: Workspace, findings: Findings) -> Deeds:
+def publish(workspace: Workspace, findings: Findings) -> tuple[Findings, Deeds]:
+    """The findings come back as they were decided on GitHub, where earlier runs count too."""
     from skillmend.github.client import connect
     from skillmend.github.publish import publish_findings
 
     published = publish_findings(connect(), findings, workspace.settings)
-    return {
+    return replace(findings, findings=tuple(one.finding for one in published)), {
         one.signal.id: {"pull_request": one.url, "state": one.state, "detail": one.detail}
         for one in published
     }

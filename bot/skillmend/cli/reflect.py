@@ -85,5 +85,5 @@ def command(
     if commit:
         findings, deeds = commit_findings(workspace, findings)
     elif to_github:
-        deeds = publish(workspace, findings)
+        findings, deeds = publish(workspace, findings)
     show(findings, deeds, as_json=as_json)
