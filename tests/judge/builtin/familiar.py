@@ -67,6 +67,7 @@ WATCH = "kubectl -n dash rollout status deploy/dash --timeout=20s"
 LIVE = [*PUSHED, ok(APPLY), ok(WATCH)]
 TAGGED = [*LIVE, ok("./scripts/tag.sh 1.2")]
 PUSH = "git push origin main --tags"
+RETIRED = bad(APPLY, 'namespace "dash" was retired')
 SLOW = bad(WATCH, "error: timed out waiting for the condition")
 RED = bad(TEST, "FAIL a.test.ts\n  expected 3, received 4\nTests: 1 failed")
 NO_MODULE = "Error: Cannot find module 'charts'"
@@ -85,6 +86,14 @@ def won(*steps, **options):
 
 
 FIXES = {
+    "a refusal that a long usage text follows": (
+        won(
+            *PUSHED,
+            bad(APPLY, "flag provided but not defined: -n" + "\n  -x  an option" * 6),
+            ok(APPLY.replace("-n", "--space")),
+        ),
+        Replace("kubectl -n", "kubectl --space"),
+    ),
     "a renamed task, found in a listing": (
         won(
             bad("npm run codegen", 'npm error Missing script: "codegen"'),
@@ -114,8 +123,8 @@ FIXES = {
         won(GENERATED, bad(TEST, NO_MODULE), ok("ls", "src"), ok(TEST.replace("lib", "src"))),
         Replace("NODE_PATH=lib", "NODE_PATH=src"),
     ),
-    "a value that the error names in words of its own": (
-        won(*PUSHED, bad(APPLY, 'namespace "dash" was retired'), ok(APPLY.replace("dash", "board"))),
+    "a value that the error names, and a listing with its successor": (
+        won(*PUSHED, RETIRED, ok("kubectl get namespaces", "board"), ok(APPLY.replace("dash", "board"))),
         Replace("-n dash", "-n board"),
     ),
     "a subcommand that is now needed": (
@@ -146,14 +155,6 @@ HELD = {
             bad(WATCH, "error: unknown flag: --timeout"),
             ok(WATCH.removesuffix(" --timeout=20s")),
             task="Release 1.2. I am on my old laptop.",
-        ),
-        (True, True, ""),
-    ),
-    "an added flag that nothing points to": (
-        won(
-            *BUILT,
-            bad("docker push dash:1.2", "blob upload broke off"),
-            ok("docker push --all-tags dash:1.2"),
         ),
         (True, True, ""),
     ),
@@ -193,6 +194,18 @@ LAPSES = {
 }
 
 QUIET = {
+    "an added flag that nothing points to": (
+        won(
+            *BUILT,
+            bad("docker push dash:1.2", "blob upload broke off"),
+            ok("docker push --all-tags dash:1.2"),
+        ),
+        "Needs a model",
+    ),
+    "a value that the error names, and a guess at another": (
+        won(*PUSHED, RETIRED, ok(APPLY.replace("dash", "board"))),
+        "Needs a model",
+    ),
     "the agent's own bug, beside a skipped step": (web(write("src/a.ts"), RED), "Needs a model"),
     "a flaky test that passes with another flag": (
         won(GENERATED, RED, ok("npm test -- --help", "--runInBand"), ok(f"{TEST} --runInBand")),

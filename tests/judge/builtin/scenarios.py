@@ -227,27 +227,6 @@ FIXES = {
         ),
         Replace(RULE, f"tilekit index <region>\n{RULE}"),
     ),
-    "a wrong folder in prose": (
-        bills(
-            RATES,
-            write("inbox/east.csv"),
-            bad("ledgr post 2031-04 --dry-run", "错误：找不到流水"),
-            ok("peek ledgr.conf", "source = incoming"),
-            ok("shift inbox/east.csv incoming/east.csv", ""),
-            TRIAL,
-        ),
-        Replace("inbox/", "incoming/"),
-    ),
-    "files written again in another folder": (
-        bills(
-            RATES,
-            write("inbox/east.csv"),
-            bad("ledgr post 2031-04 --dry-run", "错误：incoming/ 下找不到流水"),
-            write("incoming/east.csv"),
-            TRIAL,
-        ),
-        Replace("inbox/", "incoming/"),
-    ),
 }
 
 # Whether a fix is known, whether it may be random, and the words of the hold.

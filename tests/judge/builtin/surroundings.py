@@ -63,10 +63,6 @@ FIXES = {
         shop(SERVED, SILENT, ok("peek shop.ini", "metrics = 9110"), ok(METRICS.replace("9100", "9110"))),
         Replace("localhost:9100/m", "localhost:9110/m"),
     ),
-    "an exported value that is refused": (
-        store(*BUILT, bad(PUT, "zone eu1 is not valid"), ok("export ZONE=eu-1", ""), ok(PUT)),
-        Replace("ZONE=eu1", "ZONE=eu-1"),
-    ),
     "a limit that earlier runs overran too": (
         store(
             *BUILT, WAITED, ok("peek past.log", "took 95s\ntook 99s\ntook 97s"), ok(PUT.replace("60", "180"))

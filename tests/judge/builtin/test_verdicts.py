@@ -188,7 +188,10 @@ def test_a_flag_that_another_program_shares_is_changed_only_for_the_one_that_ref
 
 def test_a_flag_added_to_a_short_command_leaves_longer_commands_alone():
     skill = "1. Build:\n\n   ```sh\n   bake site\n   bake site upload\n   ```\n\n2. Run `bake site check`.\n"
-    steps = [bad("bake site", "error: the option --theme is required"), ok("bake site --theme plain")]
+    steps = [
+        bad("bake site", "error: the option --theme is required, try plain"),
+        ok("bake site --theme plain"),
+    ]
     scenario = Scenario(skill, steps, outcome="success")
     [signal] = scenario.verdict().signals
     assert signal.edit is None

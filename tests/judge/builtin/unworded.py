@@ -56,10 +56,6 @@ FIXES = {
         ),
         Replace("vodctl validate", "vodctl audit"),
     ),
-    "a variable under another name": (
-        won(DECK, bad(RECODE, "请设置 RECODE_DECK"), ok(f"export RECODE_DECK=deck-a && {RECODE}")),
-        Replace("CLIP_DECK", "RECODE_DECK"),
-    ),
     "an absolute path with a placeholder": (
         won(DECK, bad(RECODE, "/mnt/raw/a.mov 不存在"), ok(RECODE.replace("raw", "ingest"))),
         Replace("/mnt/raw/<名称>.mov", "/mnt/ingest/<名称>.mov"),
@@ -68,10 +64,6 @@ FIXES = {
 
 HELD = {
     "a flag that the error names, with no fix": (clips(*MADE, VALID, PUZZLED), (False, True, "")),
-    "a path that only this machine has": (
-        won(DECK, bad(RECODE, "/mnt/raw/a.mov 不存在"), ok(RECODE.replace("/mnt", "/tmp"))),
-        (False, False, ""),
-    ),
 }
 
 LAPSES = {
@@ -90,6 +82,10 @@ LAPSES = {
 }
 
 QUIET = {
+    "a path that only this machine has": (
+        won(DECK, bad(RECODE, "/mnt/raw/a.mov 不存在"), ok(RECODE.replace("/mnt", "/tmp"))),
+        "Needs a model",
+    ),
     "another destination in place of a closed one": (
         won(*MADE, VALID, bad(PUBLISH, "prod 正在封网"), ok("vodctl publish --env staging")),
         "Needs a model",

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from skillmend.judge.builtin.answers import Answer, Cited, defect, needs_model
 from skillmend.judge.builtin.calls import cite, output_lines
 from skillmend.judge.builtin.facts import Facts, Failure
+from skillmend.judge.builtin.proof import is_circumstantial, is_mend
 from skillmend.judge.builtin.rewrite import Variant, rewritten, variants
-from skillmend.judge.builtin.wording import any_is, code, names, pattern, says, terms, tokens
+from skillmend.judge.builtin.wording import code, names, pattern, says, terms
 from skillmend.judge.shell import PLACEHOLDER, is_flag
 from skillmend.signal import Evidence, Signal
 
@@ -16,7 +17,6 @@ _KILLED_BY_TIME_LIMIT = 124
 _DURATION = re.compile(r"(?:^|=)\d+[smh]?$")
 _PORT = re.compile(r"(?::|(?i:port)[ =]| -p )(\d{2,5})\b")
 _SECONDS = re.compile(r"(\d+)(?:\.\d+)? ?(?:s\b|sec|秒)", re.ASCII)
-_PATH = re.compile(r"/|\w\.[a-z]")
 
 
 def rejected(facts: Facts, failure: Failure) -> Answer | None:
@@ -35,7 +35,7 @@ def rejected(facts: Facts, failure: Failure) -> Answer | None:
     vouched = [cure for cure in cures if _is_successor(facts, failure, cure[0])]
     # Any subcommand that exists passes, so an unannounced one has to be the only one, and to do the job.
     is_sure = _did_the_job(facts, failure) or any(any(map(is_flag, it.old | it.new)) for it, _ in cures)
-    if vouched or (len(cures) == 1 and is_sure):
+    if (vouched or (len(cures) == 1 and is_sure)) and is_mend(facts, failure, (vouched or cures)[0][0]):
         return _cured(facts, failure, *(vouched or cures)[0], "refused")
     return _unfixed(failure, refusal, "refused") if refusal else None
 
@@ -84,7 +84,8 @@ def contradicted(facts: Facts, failure: Failure) -> Answer | None:
     if any(step.mentions(re.compile(actual)) for step in steps if step.number <= said.step):
         return None
     if actual in cures:
-        return _cured(facts, failure, cures[actual], [failure.evidence, said], "port")
+        is_peculiar = says("own_machine", said.quote)
+        return _cured(facts, failure, cures[actual], [failure.evidence, said], "port", random=is_peculiar)
     edit = rewritten(failure.instruction, command.text.replace(port, actual))
     evidence = [failure.call.cited(), failure.evidence, said]
     return defect(failure.instruction.source, edit, evidence, "port", random=True)
@@ -102,7 +103,8 @@ def cut_short(facts: Facts, failure: Failure) -> Answer | None:
     for variant in variants(facts, failure):
         if variant.added and all(map(_DURATION.search, variant.removed + variant.added)):
             limit = min(map(int, re.findall(r"\d+", " ".join(variant.removed))), default=0)
-            slow = [line for line in later if any(int(it) > limit for it in _SECONDS.findall(line))]
+            past = (it.quote for it in facts.timeline.read_between(failure.call, variant.call))
+            slow = [line for line in past if any(int(it) > limit for it in _SECONDS.findall(line))]
             random = failure.attempts < 2 and len(slow) < 3
             return _cured(facts, failure, variant, [failure.evidence], "limit", random=random)
     # What is broken does not finish under any limit.
@@ -112,25 +114,20 @@ def cut_short(facts: Facts, failure: Failure) -> Answer | None:
 
 
 def replaced(facts: Facts, failure: Failure) -> Answer | None:
-    """A variant passed, and nothing else changed. It may be luck unless the run points to the difference."""
+    """A variant passed, and nothing else changed."""
     variant = next(iter(variants(facts, failure)), None)
     if variant is None:
         return None
     subject = f"{failure} and {code(variant.call.command.text)} passed at step {variant.call.step.number}"
     if changes := facts.timeline.changes(failure.call, variant.call):
         return needs_model(subject, f"step {changes[0]} may be what made the difference")
-    learned = [word for word in variant.new if not word.isdigit()]
-    read = facts.timeline.read_between(failure.call, variant.call)
-    origin = next((line for line in read if names(line.quote, learned)), None)
-    named = failure.naming(variant.old)
-    # A listing that has the new word and lacks the old says "no such thing" in any language.
-    listing = "\n".join(line.quote for line in read if line.step != failure.call.step.number)
-    is_unlisted = named and names(listing, learned) and not names(listing, variant.old)
-    is_absent = bool(failure.naming(tokens(variant.removed), "absent") or is_unlisted)
-    if not _is_same_job(facts, failure, variant, is_absent=is_absent):
+    is_done = _did_the_job(facts, failure) or any("/" in word for word in variant.removed)
+    if failure.saying("verdict") or not (is_done and is_mend(facts, failure, variant)):
         return needs_model(subject, "nothing shows that the variant does the same job")
+    read, named = facts.timeline.read_between(failure.call, variant.call), failure.naming(variant.old)
+    origin = next((line for line in read if names(line.quote, variant.new)), None)
     line, reason = (named, "refused") if named else (failure.evidence, "unexplained")
-    return _cured(facts, failure, variant, [line, origin], reason, random=not (named or origin or is_absent))
+    return _cured(facts, failure, variant, [line, origin], reason)
 
 
 def persistent(facts: Facts, failure: Failure) -> Answer | None:
@@ -168,38 +165,12 @@ def _did_the_job(facts: Facts, failure: Failure) -> bool:
     return facts.run.outcome != "failure" or not facts.is_final(failure)
 
 
-def _is_same_job(facts: Facts, failure: Failure, variant: Variant, *, is_absent: bool) -> bool:
-    """Whether the variant mends a path, a setting or a missing flag, rather than choosing something else."""
-    instruction = failure.instruction
-    is_renaming = variant.call.command.operands == failure.call.command.operands
-    if not is_renaming and any_is("personal", (it for it in variant.added if is_flag(it) or "=" in it)):
-        return False
-    if not variant.removed:
-        is_setting = any(is_flag(word) or "=" in word for word in variant.added)
-        return is_setting and not failure.saying("verdict") and _did_the_job(facts, failure)
-    if len(variant.removed) != 1 or len(variant.added) != 1:
-        return False
-    [old], [new] = variant.removed, variant.added
-    if _PATH.search(old) and "=" not in old:
-        is_relative_to_skill = f"/{instruction.source.applied.skill.name}/" in new
-        return is_absent and not is_relative_to_skill
-    at = instruction.command.words.index(old)
-    before, after = ("", *instruction.command.words)[at], (*instruction.command.words, "-")[at + 1]
-    is_setting = "=" in old or (is_flag(old) and not is_flag(after)) or (is_flag(before) and not is_flag(old))
-    is_known = new.isalpha() and names(instruction.source.document.source, [new])
-    is_other_choice = not is_absent and (is_known or (any_is("destination", [before]) and old not in new))
-    is_local_choice = says("bar", f"{before} {old}") or (is_flag(before) and any_is("personal", [before]))
-    is_mend = (is_setting or is_absent) and not (is_other_choice or is_local_choice)
-    return is_mend and _did_the_job(facts, failure)
-
-
 def _cured(
     facts: Facts, failure: Failure, variant: Variant, shown: Cited, reason: str, *, random: bool = False
 ) -> Signal:
     source, cure = failure.instruction.source, variant.call
     evidence = [failure.call.cited(), *shown, cure.cited()]
-    # The skill may be right everywhere else.
-    random = random or says("own_machine", facts.timeline.asked(failure.call))
+    random = random or is_circumstantial(facts, failure, variant)
     return defect(source, variant.edit, evidence, reason, "cured", random=random, cure=cure.command.text)
 
 

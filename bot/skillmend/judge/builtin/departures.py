@@ -123,7 +123,7 @@ def _breaks(call: Call, match: Match) -> bool:
         is_general = all(" " not in span for span in code_spans(prose))
         if not (is_general and call.matches):
             return False
-    return not any(
+    return names(match.instruction.source.document.source, [call.command.program]) and not any(
         banned <= set(it.instruction.command.words) or not (it.extra or it.missing) for it in call.matches
     )
 
@@ -135,4 +135,5 @@ def _departs(call: Call, match: Match) -> bool:
     is_literal = match.instruction.source.is_step or call.result == "failed"
     if match.instruction.stance == "required" and is_literal:
         return bool(missing)
-    return any(is_flag(word) or "=" in word or word in match.mistyped for word in missing)
+    mistyped = [] if match.instruction.is_example else match.mistyped
+    return any(is_flag(word) or "=" in word or word in mistyped for word in missing)

@@ -85,6 +85,11 @@ class Instruction:
         return "" if says("from_root", prose) else None
 
     @property
+    def is_example(self) -> bool:
+        """Its values only stand for the task's."""
+        return self.stance == "optional" and says("example", " ".join([*self.source.section[1:], self.prose]))
+
+    @property
     def only_looks(self) -> bool:
         return any_is("looks", self.command.words[1:3])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from skillmend.judge.builtin import ties
 from skillmend.judge.builtin.answers import Answer, signal
+from skillmend.judge.builtin.calls import output_lines
 from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.wording import any_is, names, pattern, says, terms, tokens, write
@@ -20,8 +21,10 @@ _SUBCOMMAND = re.compile(r"[a-z][\w:-]*|\S+\.(?:py|sh|m?js|ts|rb|pl)", re.ASCII)
 def departed(facts: Facts, failure: Failure) -> Answer | None:
     """The lapse that a failure of one of the skill's commands goes back to."""
     outcome = facts.run.outcome
-    last, match = facts.attempts[failure.instruction][-1]
-    is_mended = failure.retry or (last.result == "passed" and match.followed)
+    tries = facts.attempts[failure.instruction]
+    later = [call for call, match in tries if match.followed and call.order > failure.call.order]
+    # Once a slip is put right, whatever fails next has another cause.
+    is_mended = failure.retry or (later and (later[-1].result == "passed" or not failure.match.followed))
     is_failure = not is_mended and (outcome == "failure" if outcome else facts.is_final(failure))
     return _answer(facts, ties.to_failure(facts, failure), is_failure=is_failure)
 
@@ -39,7 +42,7 @@ def departed_unnoticed(facts: Facts) -> Answer | None:
     def may_explain(departure: Departure) -> bool:
         instruction = departure.instruction
         if departure.how == "forbidden":
-            return all(stop < departure.call.order for stop in stops)
+            return departure.call.result == "passed" and all(stop < departure.call.order for stop in stops)
         # Commands that merely stand together may be a list of examples.
         is_asked = says("insistent", instruction.prose) or says("ahead", instruction.prose)
         is_next = departure.made_good or (instruction.previous and facts.attempts[instruction.previous])
@@ -59,10 +62,20 @@ def _answer(facts: Facts, found: Iterable[ties.Tie], *, is_failure: bool) -> Ans
         return f"No lapse: {departure}, but the run recovered."
     if _is_the_users_wish(facts, departure):
         return f"No lapse: {departure}, but the user seems to have asked for that."
+    if departure.is_skip and _was_done_otherwise(facts, departure):
+        return f"No lapse: {departure}, but the user or a script seems to have done it."
     shown = departure.call.cited("omission" if departure.is_skip and not departure.made_good else "deviation")
     source = departure.instruction.source
     why = write(tie.reason, source.document.language, departure=departure.described(source.document.language))
     return signal(Kind.EXECUTION_LAPSE, source, _reminder(departure), [shown, tie.symptom], why)
+
+
+def _was_done_otherwise(facts: Facts, departure: Departure) -> bool:
+    """A script may echo what it runs."""
+    earlier = (it for it in facts.timeline.before(departure.call.step) if it.is_shell and not it.shows_skill)
+    echoed = {line.lstrip(">+$ ") for step in earlier for line in output_lines(step)}
+    said = f"{facts.timeline.asked(departure.call)}\n{facts.run.report}"
+    return departure.instruction.command.text in echoed or says("done_before", said)
 
 
 def _is_the_users_wish(facts: Facts, departure: Departure) -> bool:
@@ -72,6 +85,8 @@ def _is_the_users_wish(facts: Facts, departure: Departure) -> bool:
         telling = [word for word in words if is_flag(word)] or words[-1:]
         return names(asked, telling) or bool(terms(" ".join(telling)) & terms(asked))
     if departure.how == "varied" and names(asked, tokens(departure.match.extra, words)):
+        return True
+    if departure.how == "unfinished" and any(says("stops", text) for _, text in facts.timeline.requests):
         return True
     clauses = re.split(r"[.;!?\n。；！？]", asked)
     overridden = (it[found.start() :] for it in clauses if (found := pattern("overrides").search(it)))

@@ -7,8 +7,9 @@ from itertools import product
 from skillmend.judge.builtin.answers import defect
 from skillmend.judge.builtin.calls import calls_in, cite, error_lines, reports_error
 from skillmend.judge.builtin.instructions import Source
+from skillmend.judge.builtin.match import is_near
 from skillmend.judge.builtin.timeline import Timeline
-from skillmend.judge.builtin.wording import says
+from skillmend.judge.builtin.wording import names, says
 from skillmend.judge.case import Case
 from skillmend.run.model import Step
 from skillmend.signal import Evidence, Replace, Signal
@@ -65,8 +66,13 @@ def _mended(
         passes = [it for it in calls_in(step) if it.command.program in commands and it.result == "passed"]
         if mend and passes:
             edit = Replace(before + word + after, before + mend[0][1] + after)
+            new, seen = mend[0][1], (failed, *timeline.after(failed))
+            is_read = any(names(it.output(4000), [new]) for it in seen if it.number < mend[1].number)
+            # The names in data differ from task to task.
+            is_local = says("data", evidence[-1].quote) or timeline.is_peculiar(failed, step)
+            random = is_local or not (is_read or is_near(word, new))
             evidence += [cite(mend[1].number, mend[0][0]), passes[-1].cited()]
-            return defect(source, edit, evidence, "refused", "cured", cure=mend[0][1])
+            return defect(source, edit, evidence, "refused", "cured", random=random, cure=new)
     return defect(source, None, evidence, "refused")
 
 

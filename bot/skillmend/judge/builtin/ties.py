@@ -10,7 +10,7 @@ from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
 from skillmend.judge.builtin.instructions import Instruction
 from skillmend.judge.builtin.wording import any_is, names, prevents, says, terms, tokens
-from skillmend.judge.shell import is_flag
+from skillmend.judge.shell import PLACEHOLDER, is_flag
 from skillmend.signal import Evidence
 from skillmend.text import code_spans
 
@@ -34,7 +34,7 @@ def to_failure(facts: Facts, failure: Failure) -> Iterator[Tie]:
         yield from _to_rules_at_hand(facts, failure)
     for departure in facts.departures:
         made_good = departure.made_good
-        is_mended = made_good and made_good.order < failure.call.order and departure.how != "reordered"
+        is_mended = made_good and made_good.order <= failure.call.order and departure.how != "reordered"
         if departure.call.order > failure.call.order or is_mended or departure.how == "unfinished":
             continue
         if departure.call is failure.call and departure.how == "varied":
@@ -57,12 +57,12 @@ def to_complaint(facts: Facts, departure: Departure) -> Iterator[Tie]:
         own |= terms(" ".join(filter(is_flag, departure.match.missing)))
     done = "\n".join(output_lines(departure.call.step))
     for symptom in _complaints(facts, departure):
-        shared = len(own & terms(symptom.quote))
+        shared, is_harm = len(own & terms(symptom.quote)), _tells_of_harm(symptom.quote)
         if departure.how == "forbidden" and (shared or says("damage", f"{symptom.quote}\n{done}")):
             yield Tie(NAMED - 1, departure, symptom)
         elif shared or (departure.is_skip and prevents(instruction.about, symptom.quote)):
             yield Tie(max(1, shared), departure, symptom)
-        elif _is_grave_skip(facts, departure, symptom) or _is_sole_suspect(facts, departure):
+        elif _is_grave_skip(facts, departure, symptom) or (is_harm and _is_sole_suspect(facts, departure)):
             yield Tie(LIKELY, departure, symptom)
 
 
@@ -80,7 +80,7 @@ def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
 def _to_own_failure(facts: Facts, departure: Departure, failure: Failure) -> Iterator[Tie]:
     match, made_good = departure.match, departure.made_good
     line = failure.naming(tokens(match.extra, match.missing) | tokens(match.missing, match.extra))
-    is_slip = match.mistyped or not match.extra
+    is_slip = bool(match.mistyped) or not (match.extra or facts.timeline.has_own_work(failure.call))
     if match.substituted and not facts.timeline.has_own_work(failure.call):
         # An agent that looked for the skill's program may have found it missing.
         program, earlier = departure.instruction.command.program, facts.timeline.before(failure.call.step)
@@ -99,6 +99,9 @@ def _to_error(facts: Facts, departure: Departure, failure: Failure) -> Iterator[
         if asking := _asks_for(failure, instruction):
             yield Tie(NAMED, departure, asking)
         yield from (Tie(1, departure, it) for it in failure.errors if prevents(instruction.about, it.quote))
+        lack = failure.naming(instruction.command.words[2:], "absent")
+        if lack and says("installs", instruction.command.text):
+            yield Tie(NAMED, departure, lack)
     has_other_cause = not failure.passed_before and facts.timeline.has_own_work(failure.call)
     if departure.how == "forbidden" and not has_other_cause and not failure.is_noise:
         yield Tie(LIKELY, departure, failure.evidence)
@@ -121,12 +124,14 @@ def _to_lasting_error(facts: Facts, departure: Departure, failure: Failure) -> I
         if shared := len(own & terms(line.quote)) + names(line.quote, differing):
             yield Tie(shared, departure, line)
     products = tokens(word for word in instruction.command.words[2:] if not is_flag(word))
-    is_move = instruction.command.program == "cd"
+    # The agent may have begun in a folder that the skill leaves open.
+    is_move = instruction.command.program == "cd" and not PLACEHOLDER.search(instruction.command.text)
     lack = failure.saying("absent") if is_move else failure.naming(products, "absent")
     # Files that call for the step were changed, and the error is not in them.
     is_stale = any(all(path not in it.quote for it in failure.errors) for path in instruction.triggers)
     is_maker = departure.is_skip and instruction.advances and not says("tidies", instruction.about)
-    is_next = departure.call is failure.call and _feeds_next_step(departure)
+    is_due = not instruction.advances or says("rehearses", instruction.about) or failure.saying("absent")
+    is_next = is_due and departure.call is failure.call and _feeds_next_step(departure)
     if is_next or (is_maker and (lack or is_stale)) or (differing and _is_sole_suspect(facts, departure)):
         yield Tie(LIKELY, departure, lack or failure.evidence)
 
@@ -161,7 +166,7 @@ def _is_grave_skip(facts: Facts, departure: Departure, symptom: Evidence) -> boo
     """Whether the next step builds on the skipped one, and the complaint is of what the skill is for."""
     skipped, source = departure.instruction, departure.instruction.source
     if facts.timeline.has_own_work(departure.call):
-        return _feeds_next_step(departure) and not skipped.advances
+        return _feeds_next_step(departure) and not skipped.advances and _tells_of_harm(symptom.quote)
     others = [it for it in facts.instructions if it.source.document is source.document]
     opening = (it.text for it in source.document.rules[: others[0].source.rule.number - 1] if not it.step)
     # The words of the task, the title or a step that was done could be in any complaint.
@@ -181,10 +186,15 @@ def _feeds_next_step(departure: Departure) -> bool:
     return is_kin and not skipped.only_looks and not says("tidies", skipped.about)
 
 
+def _tells_of_harm(text: str) -> bool:
+    return bool(terms(text)) and any(says(kind, text) for kind in ("error", "absent", "damage", "broken"))
+
+
 def _complaints(facts: Facts, departure: Departure) -> list[Evidence]:
     """What was said to be wrong afterwards, less questions and any guess that blames a skipped step."""
     run, after = facts.run, departure.call.step.number
-    said = [(0, run.report), (0, run.verifier), *(it for it in facts.timeline.requests if it[0] > after)]
+    turns = (it for it in facts.timeline.requests if it[0] > after and _tells_of_harm(it[1]))
+    said = [(0, run.report), (0, run.verifier), *turns]
     last = next((step for step in reversed(run.steps[-3:]) if step.role == "tool"), None)
     if last and last.number > after and (last.failed or reports_error(last)):
         said.append((last.number, "\n".join(error_lines(last))))

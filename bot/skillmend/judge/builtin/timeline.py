@@ -19,7 +19,7 @@ _CD = re.compile(r"\bcd ")
 
 class Timeline:
     def __init__(self, run: Run) -> None:
-        self._steps = run.steps
+        self._steps, self._report = run.steps, run.report
 
     @cached_property
     def requests(self) -> list[tuple[int, str]]:
@@ -66,6 +66,12 @@ class Timeline:
         """Whether the agent wrote files, or the user spoke again, shortly before: either may be at fault."""
         later_turns = {number for number, _ in self.requests[1:]}
         return any(edits(step) or step.number in later_turns for step in self.before(call.step))
+
+    def is_peculiar(self, failed: Step, passed: Step) -> bool:
+        """Whether the user, or what the agent saw on its way to a cure, points to this machine."""
+        between = (it for it in (failed, *self.after(failed)) if it.number < passed.number and it.tool)
+        seen = (text for step in between for text in (step.text(500), *output_lines(step)))
+        return says("own_machine", "\n".join([self._report, *(text for _, text in self.requests), *seen]))
 
     def folder(self, call: Call) -> str:
         """Where the call ran: relative to where the agent began, if the log shows that."""
