@@ -33,14 +33,11 @@ class BuiltinJudge:
             answers.append(unnoticed)
         if case.skills and not answers:
             answers.append(_nothing_failed(facts))
-        signals: dict[str, Signal] = {}
-        for answer in answers:
-            if isinstance(answer, Signal):
-                signals[answer.id] = signals.get(answer.id, answer).joined(answer)
+        signals = tuple(answer for answer in answers if isinstance(answer, Signal))
         notes = list(dict.fromkeys(answer for answer in answers if isinstance(answer, str)))[-_MAX_NOTES:]
         if undecided := [at for at, note in enumerate(notes) if note.startswith(NEEDS_MODEL)]:
             notes[undecided[-1]] += " Name a model with `--model` or the `model` setting."
-        return Verdict(tuple(signals.values()), tuple(notes))
+        return Verdict(signals, tuple(notes))
 
 
 def describe_facts(case: Case) -> list[str]:
