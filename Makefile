@@ -41,15 +41,17 @@ lock: | $(TOOLS)/python/.installed
 	$(COMPILE) pyproject.toml -c requirements/dev.txt --extra openai -o requirements/openai.txt
 
 # $(call environment,FOLDER,LOCK)
+# The lock is complete. Left to resolve, an older pip takes `name[extra]` for unpinned once a newer one is out.
 define environment
 @$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: name one with make PYTHON=...")'
 test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
-$(1)/bin/python -m pip install --quiet --require-hashes -r $(2)
+$(1)/bin/python -m pip install --quiet --require-hashes --no-deps -r $(2)
 endef
 
 $(INSTALLED): requirements/dev.txt pyproject.toml
 	$(call environment,.venv,$<)
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m pip check
 	@touch $@
 
 $(TOOLS)/python/.installed: requirements/tools.txt
