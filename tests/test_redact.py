@@ -81,7 +81,58 @@ TEMPLATES = [
     "Authorization: Api-Key %s",
     "curl -b 'sid=%s' example.com",
 ]
+# Here the place alone says that it is a password, however plain it looks.
+PLACES = [
+    'get(url, auth=("ana", "%s"))',
+    "HTTPBasicAuth(user, '%s')",
+    'smtp.login("ana","%s")',
+    'db.setPassword("%s")',
+    'os.getenv("DB_PASSWORD", "%s")',
+    'page.fill("#password", "%s")',
+    'password: str = "%s"',
+    'password = """%s"""',
+    "password: |\n  %s\nuser: ana",
+    "- name: DB_PASSWORD\n  value: %s",
+    '{"name": "API_TOKEN", "value": "%s"}',
+    '<add key="Password" value="%s" />',
+    "CREATE USER ana WITH PASSWORD '%s';",
+    "alter user ana identified by '%s';",
+    'ConvertTo-SecureString "%s" -AsPlainText',
+    "ENV DB_PASSWORD %s",
+    "setx API_KEY %s",
+    "set -gx API_KEY %s",
+    "git config --global github.token %s",
+    "npm config set //registry.example/:_authToken %s",
+    "aws configure set aws_secret_access_key %s",
+    "requirepass %s",
+    "mongosh -u ana -p %s app",
+    "mysqladmin -u root password %s",
+    "sqlcmd -S db -U sa -P %s",
+    "sqlplus -s ana/%s@db",
+    "ldapsearch -D cn=ana -w %s",
+    "smbclient -U ana%%%s //files/app",
+    "htpasswd -cb users ana %s",
+    "unzip -P %s app.zip",
+    "7z a -p%s app.7z",
+    "keytool -list -storepass %s",
+    "openssl pkcs12 -passin pass:%s -in app.p12",
+    "twine upload -u ana -p %s",
+    "dotnet nuget push app.nupkg -k %s",
+    "http -a ana:%s example.com",
+    "curl --proxy-user ana:%s example.com",
+    'echo "ana:%s" | chpasswd',
+]
 ORDINARY = [
+    'fields = ("password", "email")',
+    'os.getenv("API_TOKEN", "")',
+    'get(url, auth=("ana", password))',
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: {}",
+    "mkdir -p out && unzip -p app.zip a.txt && zip -r app.zip out",
+    "mysql -P 3306 -p app",
+    "mongod --port 27017 && docker run mongo -p 27017:27017",
+    "openssl pkcs12 -passin env:PASS && sqlcmd -P $PASS",
+    "git config credential.helper store",
+    "Set the config token before you start.",
     "git clone git@github.com:acme/app.git",
     "ssh -i key.pem deploy@prod.example.com uptime",
     "npm install left-pad@1.3.0 @types/node@latest",
@@ -124,6 +175,11 @@ def test_only_the_secret_is_removed(template):
     before, after = redacted.split("[redacted]")
     assert "Zq7" not in before
     assert ((template % S).startswith(before), after) == (True, template.split("%s")[1].replace("%%", "%"))
+
+
+@pytest.mark.parametrize("template", PLACES)
+def test_a_plain_password_is_known_by_its_place(template):
+    assert redact(template % "horse4sale") == template % "[redacted]"
 
 
 @pytest.mark.parametrize(
@@ -170,9 +226,9 @@ def test_the_users_patterns_are_removed_but_never_the_mark():
 
 @settings(max_examples=300)
 @given(
-    st.lists(st.sampled_from([S, " ", "\n", '"', "@", *(p for t in TEMPLATES for p in t.split("%s"))])).map(
-        "".join
-    )
+    st.lists(
+        st.sampled_from([S, " ", "\n", '"', "@", *(p for t in TEMPLATES + PLACES for p in t.split("%s"))])
+    ).map("".join)
 )
 def test_redacting_twice_changes_nothing_more(text):
     assert redact(redact(text)) == redact(text)

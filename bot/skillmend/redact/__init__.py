@@ -7,10 +7,10 @@ import os
 import re
 from collections.abc import Sequence
 
-from skillmend.redact import labelled, personal, tokens
+from skillmend.redact import commands, labelled, personal, tokens
 from skillmend.redact.rule import MARK as MARK
 
-_RULES = (*tokens.RULES, *labelled.RULES, *personal.RULES, tokens.ANY_PROVIDER)
+_RULES = (*tokens.RULES, *labelled.RULES, *commands.RULES, *personal.RULES, tokens.ANY_PROVIDER)
 _HINTED = [(hint, rule) for rule in _RULES for hint in rule.hints]
 
 

@@ -5,7 +5,7 @@ import re
 from skillmend.redact.rule import MARK, Rule, hide
 
 # Whatever is assigned to such a name is a secret.
-_NAME = r"""(?ix:
+NAME = r"""(?ix:
     pass(?:word|wd|phrase) | [_.;-](?:pass|pwd?|pat|dsn) | sshpass | token | credentials? | _auth
   | secret(?:[_-]?key(?:_base)?)? | client-key-data
   | (?:api|access|private|account|auth|app|client|signing|encryption|license|master|model|subscription)
@@ -17,13 +17,19 @@ _NAME_ENDINGS = (
     *("pass", "password", "passwd", "passphrase", "pw", "pwd", "pat", "dsn", "secret", "token", "credential"),
     *("credentials", "auth", "key", "key_base", "key-data", "sig", "signature", "密码", "密钥", "パスワード"),
 )
-_VALUE = r"""(?x:
-    (?P<quote>\\?["']) (?![\s)]) (?P<quoted> (?: (?!(?P=quote)) (?:\\.|[^\n]) ){1,4096}+ )
+_ANY_ENDING = f"(?:{'|'.join(_NAME_ENDINGS)})"
+VALUE = r"""(?x:
+    (?P<quote>"{3}|'{3}|\\?["']) (?![\s)]) (?P<quoted> (?: (?!(?P=quote)) (?:\\.|[^\n]) ){1,4096}+ )
   | (?P<bare> (?: [^\s"'`\\] | \\[!$&#*] )++ )
 )"""
-_ASSIGNMENT = rf"""{_NAME}(?:\\?["']\]?)?(?P<joint>[ \t]{{0,40}}+(?::=|=>|[:=：])[ \t]{{0,40}}+){_VALUE}"""
-_FLAG = rf"--(?:[a-z]{{1,20}}-){{0,3}}(?:password|passphrase|token|secret|api-?key)(?P<joint> )(?!-){_VALUE}"
-_ARGUMENT = r"(?: [^\s|;&]{1,100}+)"
+_JOINT = r"(?P<joint>(?:: ?(?i:str|string) ?(?==))?[ \t]{0,40}+(?::=|=>|[:=：])[ \t]{0,40}+)"
+_ASSIGNMENT = rf"""{NAME}(?:\\?["']\]?)?{_JOINT}{VALUE}"""
+# The name is a string itself: a field beside a `value`, or the first of a call's two arguments.
+_FIELD = r"""\\?["']? [,\s]{1,40}+ \\?["']? [vV]alue \\?["']? [ ]? [:=] [ ]?"""
+_PAIR = rf"""(?x) {NAME} (?P<joint> {_FIELD}
+  | \\?["'], [ ]? (?= \\?["'] (?![a-zA-Z_ -]*+\\?["']) [^\s"']{{1,256}}+ ["'] \) ) ) {VALUE}"""
+_ON_NEXT_LINE = rf"(?x) {NAME} (?P<joint> {_FIELD} | : [ ] [|>]-? \r?\n [ ]{{1,40}}+ ) {VALUE}"
+_FLAG = rf"--(?:[a-z]{{1,20}}-){{0,3}}(?:password|passphrase|token|secret|api-?key)(?P<joint> )(?!-){VALUE}"
 
 # In these looser places a value is a secret only if it looks made up: see `_if_made_up`.
 _MADE_UP = r"(?a:(?P<secret>[\w+/][\w+/=.!@#%^*~-]{7,}+))"
@@ -37,9 +43,6 @@ _AFTER_VAGUE_NAME = rf"""(?ix)
     (?: key | auth | pass | pwd? | signature | [?&]code
       | (?:key|token|secret|password) (?: \d | _(?!file|path|dir|url|id|name)[a-z\d]{{1,12}}+ ) )
     \\?["']? [ ]? [:=] [ ]? \\?["']? {_MADE_UP}"""
-_PIPED_PASSWORD = r"""(?x)
-    \b(?:echo|printf) [ ] (?:-n[ ])? ["']? (?P<secret>[^\s"'|]++) ["']? [ ]?
-    (?= \| [^\n|;&]{0,200}? (?: --password-stdin | --with-token | sudo[ ]-S ) )"""
 _URL_PASSWORD = r"""(?x)
     :// [^\s/:"']{0,256}+ : (?!\d+[/?])                           # a user, not a host and its port
     (?P<secret>[^\s"']{1,256}?) @ (?= [\w.\[${<-]++ (?!@) )"""
@@ -69,14 +72,14 @@ _NEXT_PARAMETER = r"[&;,(](?=[\w-]{1,40}=)"
 
 
 def names_secret(name: str) -> bool:
-    return bool(re.search(rf"{_NAME}$", name[-40:]))
+    return bool(re.search(rf"{NAME}$", name[-40:]))
 
 
 def is_placeholder(value: str) -> bool:
     return bool(re.match(_PLACEHOLDER, value))
 
 
-def _credential(match: re.Match[str]) -> str:
+def hide_credential(match: re.Match[str]) -> str:
     return match[0] if is_placeholder(match["secret"]) else hide(match)
 
 
@@ -88,7 +91,7 @@ def _if_made_up(match: re.Match[str]) -> str:
     return hide(match, length=len(value)) if made_up and not is_placeholder(value) else match[0]
 
 
-def _value(match: re.Match[str]) -> str:
+def hide_value(match: re.Match[str]) -> str:
     if match["quoted"]:
         return match[0] if is_placeholder(match["quoted"]) else hide(match, "quoted")
     value = re.split(_NEXT_PARAMETER, match["bare"], maxsplit=1)[0]
@@ -114,31 +117,22 @@ def _reads_as_prose(match: re.Match[str], value: str) -> bool:
 
 
 RULES = (
-    Rule(("://",), _URL_PASSWORD, _credential),
+    Rule(("://",), _URL_PASSWORD, hide_credential),
     Rule(("://",), r"://(?P<secret>[A-Za-z0-9_-]{20,}+)@"),
-    Rule(("@tcp(",), r":(?P<secret>[^\s:@]{1,256}+)@tcp\(", _credential),
-    Rule(("authorization",), _AUTHORIZATION, _credential),
-    Rule(("bearer ",), r"(?i)\bbearer (?=[\w.~+/-]{0,64}\d)(?P<secret>[\w.~+/=-]{12,}+)", _credential),
-    Rule(("cookie",), _COOKIE, _credential),
-    Rule(("curl",), r""" (?:-b|--cookie) ["']?[\w.-]{1,64}+=(?P<secret>[^\s"']++)""", _credential),
-    Rule(_NAME_ENDINGS, _ASSIGNMENT, _value, sign=rf"(?:{'|'.join(_NAME_ENDINGS)})\W{{0,43}}[:=：]"),
-    Rule(("--",), _FLAG, _value),
-    Rule(
-        ("curl",),
-        r"""(?<!\S)(?:-u|--user)[ =]?["']?(?!\d+:\d+\s)[^\s:"']{1,128}+:(?!//)(?P<secret>[^\s"']++)""",
-        _credential,
-    ),
-    Rule(("sshpass", "login"), rf"(?:sshpass|\blogin{_ARGUMENT}{{0,6}}?) -p(?P<joint> ){_VALUE}", _value),
-    Rule(("mysql",), rf"\bmysql\w{{0,8}}{_ARGUMENT}{{0,8}}? -p(?P<joint>){_VALUE}", _value),
-    Rule(("redis-cli",), rf"redis-cli{_ARGUMENT}{{0,8}}? -a(?P<joint> ){_VALUE}", _value),
-    Rule(("secret set",), rf"secret set{_ARGUMENT}{{1,6}}? (?:-b|--body)(?P<joint> ){_VALUE}", _value),
-    Rule(("aws_",), r"configure set aws_(?:secret_access_key|session_token) (?P<secret>\S++)", _credential),
-    Rule(("--password-stdin", "--with-token", "sudo -s"), _PIPED_PASSWORD, _credential),
+    Rule(("@tcp(",), r":(?P<secret>[^\s:@]{1,256}+)@tcp\(", hide_credential),
+    Rule(("authorization",), _AUTHORIZATION, hide_credential),
+    Rule(("bearer ",), r"(?i)\bbearer (?=[\w.~+/-]{0,64}\d)(?P<secret>[\w.~+/=-]{12,}+)", hide_credential),
+    Rule(("cookie",), _COOKIE, hide_credential),
+    Rule(("curl",), r""" (?:-b|--cookie) ["']?[\w.-]{1,64}+=(?P<secret>[^\s"']++)""", hide_credential),
+    Rule(_NAME_ENDINGS, _ASSIGNMENT, hide_value, sign=rf"{_ANY_ENDING}\W{{0,43}}[:=：]"),
+    Rule(_NAME_ENDINGS, _PAIR, hide_value, sign=rf"{_ANY_ENDING}\W{{1,43}}(?:value|['\"])"),
+    Rule(("  value:", '  "value', ": |", ": >"), _ON_NEXT_LINE, hide_value),
+    Rule(("--",), _FLAG, hide_value),
     # Maven's settings, and .netrc.
     Rule(
         ("password",),
         r"(?i)(?:<password>|\blogin\s{1,8}\S{1,100}+\s{1,8}password )(?P<secret>[^\s<]++)",
-        _credential,
+        hide_credential,
     ),
     Rule(("password is",), r"""(?i)password is:? ["'`]?(?=\S{0,64}\d)(?P<secret>[^\s"'`]{6,}+)"""),
     Rule(("pass", "token", "secret", "key", "identified"), _AFTER_NAME, _if_made_up),
