@@ -78,6 +78,20 @@ def test_a_command_that_ran_outside_its_folder_is_a_lapse(rule):
 
 
 @pytest.mark.parametrize(
+    ("step", "command", "rule"),
+    [
+        ("Test with `probr all`.", "probr all", 1),
+        ("From the repository root, run `probr all`.", "cd web && probr all", 2),
+    ],
+)
+def test_the_reminder_is_of_the_rule_that_names_the_folder(step, command, rule):
+    skill = f"All commands run from `web/`.\n\n1. {step}\n"
+    scenario = Scenario(skill, [bad(command, "could not find a manifest")])
+    [signal] = scenario.verdict().signals
+    assert (signal.kind, signal.rule.number, signal.hold) == (Kind.EXECUTION_LAPSE, rule, "")
+
+
+@pytest.mark.parametrize(
     "rule", ["`probr run all` puts a file in `web/`.", "Run `probr run all`; logs are inside `web/`."]
 )
 def test_a_folder_that_a_rule_only_mentions_makes_no_lapse(rule):

@@ -109,12 +109,12 @@ class Facts:
     def is_astray(self, failure: Failure) -> bool:
         """Whether it ran elsewhere than its rule says, or in a subfolder that the skill never names."""
         instruction, folder = failure.instruction, self.timeline.folder(failure.call)
-        if instruction.folder:
-            return not _is_same_folder(folder, instruction.folder)
+        if instruction.place and instruction.place.folder:
+            return not _is_same_folder(folder, instruction.place.folder)
         if not re.match(r"\w(?!:)", folder):
             return False
         # The folder is right if a command found its paths there, or this one passed on the same operands.
-        for call in self._calls.values() if instruction.folder is None else ():
+        for call in () if instruction.place else self._calls.values():
             has_paths = "/" in call.command.text and any(it.followed and not it.extra for it in call.matches)
             is_proof = has_paths or call.command.operands == failure.call.command.operands
             if is_proof and call.result == "passed" and self.timeline.folder(call) == folder:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillmend.judge.builtin.wording import any_is, pattern, says, terms
 from skillmend.judge.case import Applied
@@ -57,6 +57,13 @@ class Source:
         return f"rule {self.rule.number} of {self.applied.skill.name}{file}"
 
 
+class Place(NamedTuple):
+    folder: str
+    """Empty for the root."""
+    rule: Rule
+    """The one that names it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Instruction:
     source: Source
@@ -76,13 +83,16 @@ class Instruction:
         return " ".join([*step_headings, self.prose, self.command.text])
 
     @cached_property
-    def folder(self) -> str | None:
-        """Where its rule says to run it: "" for the root, None if it does not say."""
-        general = (rule.text for rule in self.source.document.rules if says("all_commands", rule.text))
-        prose = "\n".join([self.prose, *general])
-        if (found := pattern("from_folder").search(prose)) and found["folder"] not in self.command.text:
-            return found["folder"]
-        return "" if says("from_root", prose) else None
+    def place(self) -> Place | None:
+        """Where the skill says to run it, in its own rule or else in one about all commands."""
+        source = self.source
+        general = ((rule, rule.text) for rule in source.document.rules if says("all_commands", rule.text))
+        for rule, prose in ((source.rule, self.prose), *general):
+            if (found := pattern("from_folder").search(prose)) and found["folder"] not in self.command.text:
+                return Place(found["folder"], rule)
+            if says("from_root", prose):
+                return Place("", rule)
+        return None
 
     @property
     def is_example(self) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from skillmend.judge.builtin import ties
 from skillmend.judge.builtin.answers import Answer, signal
 from skillmend.judge.builtin.calls import output_lines
 from skillmend.judge.builtin.departures import Departure
 from skillmend.judge.builtin.facts import Facts, Failure
+from skillmend.judge.builtin.instructions import Source
 from skillmend.judge.builtin.wording import any_is, names, pattern, says, terms, tokens, write
 from skillmend.judge.shell import Command, is_flag
 from skillmend.signal import Kind, Remind
@@ -65,9 +67,17 @@ def _answer(facts: Facts, found: Iterable[ties.Tie], *, is_failure: bool) -> Ans
     if departure.is_skip and _was_done_otherwise(facts, departure):
         return f"No lapse: {departure}, but the user or a script seems to have done it."
     shown = departure.call.cited("omission" if departure.is_skip and not departure.made_good else "deviation")
-    source = departure.instruction.source
+    source, quote = _broken_rule(departure)
     why = write(tie.reason, source.document.language, departure=departure.described(source.document.language))
-    return signal(Kind.EXECUTION_LAPSE, source, _reminder(departure), [shown, tie.symptom], why)
+    return signal(Kind.EXECUTION_LAPSE, source, _reminder(departure, quote), [shown, tie.symptom], why)
+
+
+def _broken_rule(departure: Departure) -> tuple[Source, str]:
+    """The rule and its words. The folder may be set by another rule than the command's."""
+    source, place = departure.instruction.source, departure.instruction.place
+    if departure.how == "elsewhere" and place and place.rule is not source.rule:
+        return replace(source, rule=place.rule), place.rule.text
+    return source, departure.instruction.command.text
 
 
 def _was_done_otherwise(facts: Facts, departure: Departure) -> bool:
@@ -93,7 +103,7 @@ def _is_the_users_wish(facts: Facts, departure: Departure) -> bool:
     return says("waives", asked) or any(terms(instruction.about) & terms(clause) for clause in overridden)
 
 
-def _reminder(departure: Departure) -> Remind:
+def _reminder(departure: Departure, quote: str) -> Remind:
     """Only the skill's own words go into it, so it cannot bring in a rule or a value of this run."""
     instruction, match = departure.instruction, departure.match
     source, following = instruction.source, match.instruction.command
@@ -106,7 +116,7 @@ def _reminder(departure: Departure) -> Remind:
     deviation = write(f"slip-{slip}", source.document.language, words=collapse(words), next=collapse(step))
     headings = [heading for heading in source.section if not says("generic", heading)]
     scenario = re.sub(r"[*`]", "", headings[-1] if headings else source.applied.skill.name)
-    return Remind(instruction.command.text, clip(scenario, MAX_LENGTHS["scenario"]), deviation)
+    return Remind(quote, clip(scenario, MAX_LENGTHS["scenario"]), deviation)
 
 
 def _name(command: Command, other: Command) -> str:

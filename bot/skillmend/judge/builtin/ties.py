@@ -70,7 +70,7 @@ def _to_rules_at_hand(facts: Facts, failure: Failure) -> Iterator[Tie]:
     """Departures that only the failure brings to light: a wrong folder, or a step for a special case."""
     instruction, call = failure.instruction, failure.call
     lack = not failure.is_noise and failure.saying("absent", "dependency")
-    if lack and instruction.folder is not None and facts.is_astray(failure):
+    if lack and instruction.place and facts.is_astray(failure):
         yield Tie(LIKELY, Departure("elsewhere", instruction, call, failure.match), lack)
     for special, attempts in facts.attempts.items():
         if special.stance != "forbidden" and not attempts and (line := _asks_for(failure, special)):
