@@ -20,6 +20,7 @@ gets the `FakeRepo` as `repo`.
 
 import json
 import re
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -74,7 +75,7 @@ class FakeGitHub:
         self.before_request = lambda request: None
         self.lock = threading.RLock()
         self._routes = [(method, pattern, handler, True) for method, pattern, handler in ROUTES]
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.hub = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.api_url = self.url + prefix
@@ -153,6 +154,13 @@ class FakeGitHub:
                 return reply
             return result if isinstance(result, Reply) else Reply(201 if method == "POST" else 200, result)
         return refusal(404, "Not Found")
+
+
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, request, client_address):
+        # Some tests kill the client on purpose.
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):
