@@ -176,3 +176,53 @@ def test_a_steps_command_is_forbidden_only_if_its_words_forbid_that_command(lead
 def test_only_a_host_that_does_not_resolve_is_a_passing_fault(error, is_noise):
     verdict = Scenario("1. Run `sitr all`.\n", [bad("sitr all", f"Failed to resolve {error}")]).verdict()
     assert verdict.notes[0].startswith("Noise") == is_noise
+
+
+def fixes(command, error, cure):
+    scenario = Scenario(f"1. Run `{command}`.\n", [bad(command, error), ok(cure)], outcome="success")
+    return [one.edit.new for one in scenario.verdict().signals if one.edit and not one.may_be_random]
+
+
+@pytest.mark.parametrize(("value", "expected"), [("90s", ["--wait 90s"]), ("600s", []), ("90-eu", [])])
+def test_a_refused_number_may_only_gain_its_unit(value, expected):
+    assert (
+        fixes("boxer up --wait 90", 'invalid value "90" for --wait', f"boxer up --wait {value}") == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("dropped", "other", "is_fix"),
+    [("--fast", "--mode", True), ("--fast", "--frozen", False), ("--dry-run", "--mode", False)],
+)
+def test_a_flag_goes_only_if_it_conflicts_with_another_of_the_skills(dropped, other, is_fix):
+    cure = "boxer pack --mode slim --locked"
+    error = f"error: {dropped} cannot be used with {other}\nUsage: boxer pack --locked"
+    assert fixes(f"{cure} {dropped}", error, cure) == [cure] * is_fix
+
+
+@pytest.mark.parametrize(("name", "is_fix"), [("app-free-release", True), ("app-free-debug", False)])
+def test_a_file_is_the_same_if_its_name_only_gains_parts(name, is_fix):
+    old, new = "out/app-release.box", f"out/{name}.box"
+    assert fixes(f"boxer sign {old}", f"unable to open {old}", f"boxer sign {new}") == [new] * is_fix
+
+
+@pytest.mark.parametrize(
+    ("error", "is_noise"), [("error: the store is locked", True), ("error: --locked: no", False)]
+)
+def test_the_name_of_a_flag_is_no_symptom(error, is_noise):
+    verdict = Scenario("1. Run `boxer pack --locked`.\n", [bad("boxer pack --locked", error)]).verdict()
+    assert any(note.startswith("Noise") for note in verdict.notes) == is_noise
+
+
+def test_a_retry_after_other_steps_of_the_skill_is_not_called_noise():
+    skill = "1. Run `ledgr wipe`.\n2. Run `ledgr load`.\n3. Run `ledgr extend`.\n"
+    wipe = ok("ledgr wipe", "ok")
+    steps = [wipe, bad("ledgr load", "error: odd type"), wipe, ok("ledgr extend", "ok"), ok("ledgr load")]
+    assert Scenario(skill, steps, outcome="success").verdict().notes[0].startswith("Needs a model")
+
+
+def test_a_placeholders_value_in_the_task_excuses_no_slip():
+    skill = "1. Run `boxer pack <name> --into dist/<name>.box`.\n"
+    slip = bad("boxer pack atlas --into build/atlas.box", "error: no such folder: build")
+    signals = Scenario(skill, [slip], task="Pack atlas.").verdict().signals
+    assert [one.kind for one in signals] == LAPSE

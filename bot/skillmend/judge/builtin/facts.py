@@ -15,6 +15,7 @@ from skillmend.judge.case import Case
 from skillmend.signal import Evidence
 
 _MAX_FAILURES = 20
+_LONG_FLAG = re.compile(r"--[\w-]+", re.ASCII)
 
 
 @dataclass(eq=False)
@@ -39,6 +40,14 @@ class Failure:
     def errors(self) -> list[Evidence]:
         return [cite(self.call.step.number, line, "failure") for line in error_lines(self.call.step)]
 
+    @cached_property
+    def _messages(self) -> list[tuple[Evidence, str]]:
+        """The errors without the names of the call's flags: an echoed `--locked` tells of no lock."""
+        flags = {word.partition("=")[0] for word in self.call.command.words}
+        return [
+            (it, _LONG_FLAG.sub(lambda m: "--x" if m[0] in flags else m[0], it.quote)) for it in self.errors
+        ]
+
     @property
     def evidence(self) -> Evidence:
         """The most telling line of the error: the first with a message, else the last."""
@@ -51,7 +60,7 @@ class Failure:
         return bool(self.saying("environment", "transient", "outage"))
 
     def saying(self, *kinds: str) -> Evidence | None:
-        return next((it for it in self.errors if any(says(kind, it.quote) for kind in kinds)), None)
+        return next((it for it, said in self._messages if any(says(kind, said) for kind in kinds)), None)
 
     def naming(self, words: Collection[str], kind: str = "") -> Evidence | None:
         named = (it for it in self.errors if names(it.quote, words) and not says("usage", it.quote))

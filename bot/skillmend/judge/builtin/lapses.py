@@ -94,7 +94,9 @@ def _is_the_users_wish(facts: Facts, departure: Departure) -> bool:
     if departure.how == "forbidden":
         telling = [word for word in words if is_flag(word)] or words[-1:]
         return names(asked, telling) or bool(terms(" ".join(telling)) & terms(asked))
-    if departure.how == "varied" and names(asked, tokens(departure.match.extra, words)):
+    # What fills a placeholder comes from the task in any case.
+    given = [*words, *departure.match.values.values()]
+    if departure.how == "varied" and names(asked, tokens(departure.match.extra, given)):
         return True
     if departure.how == "unfinished" and any(says("stops", text) for _, text in facts.timeline.requests):
         return True

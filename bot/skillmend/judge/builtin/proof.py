@@ -43,6 +43,8 @@ def is_mend(facts: Facts, failure: Failure, variant: Variant) -> bool:
     settings = [*values, *(word for word in variant.added if is_flag(word) or "=" in word)]
     if says("bar", " ".join(settings)) and not is_unknown:
         return False
+    if _gains_unit(failure, variant) or _ends_conflict(failure, variant):
+        return True
     if cure.operands == failure.call.command.operands:
         # A flag that keeps its value means the same. A variable with a wrong name is simply not read.
         is_blamed = failure.naming(variant.old) or not any(map(is_flag, variant.old))
@@ -72,9 +74,28 @@ def is_mend(facts: Facts, failure: Failure, variant: Variant) -> bool:
     return bool(is_unknown or is_gone) and not is_other
 
 
+def _gains_unit(failure: Failure, variant: Variant) -> bool:
+    """The program refused a bare number, and took the same number with its unit."""
+    old, new = " ".join(variant.old), " ".join(variant.new)
+    return bool(
+        old.isdigit() and re.fullmatch(rf"{old}[A-Za-z]{{1,3}}", new) and failure.naming([old], "misuse")
+    )
+
+
+def _ends_conflict(failure: Failure, variant: Variant) -> bool:
+    """The program refused two of the skill's flags together, and the one that went was no safeguard."""
+    line = None if variant.added else failure.naming(variant.old, "conflict")
+    kept = (
+        it.partition("=")[0] for it in failure.instruction.command.words if it in variant.call.command.words
+    )
+    is_safeguard = says("bar", " ".join(variant.removed)) or any_is("probe", variant.removed)
+    return bool(line and names(line.quote, filter(is_flag, kept))) and not is_safeguard
+
+
 def _is_same_file(old: str, new: str) -> bool:
     """A path that only gains or loses leading folders was more likely typed from the wrong one."""
     old, new = (word.rpartition("=")[2].removeprefix("./") for word in (old, new))
     short, long = sorted((PurePosixPath(old).stem, PurePosixPath(new).stem), key=len)
     is_shifted = "/" in old and (old.endswith(f"/{new}") or new.endswith(f"/{old}"))
-    return short in long and not is_shifted and says("stand_in", old) == says("stand_in", new)
+    is_kin = short in long or set(re.split("[-_.]", short)) <= set(re.split("[-_.]", long))
+    return is_kin and not is_shifted and says("stand_in", old) == says("stand_in", new)

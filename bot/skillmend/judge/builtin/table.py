@@ -42,7 +42,8 @@ def _intermittent(facts: Facts, failure: Failure) -> Answer | None:
     """A command that also passes as written is not wrong."""
     if failure.retry:
         subject = f"{failure} and passed unchanged at step {failure.retry.step.number}"
-        changes = facts.timeline.changes(failure.call, failure.retry)
+        steps = (it for it in facts.remedies(failure) if any(one.instruction.advances for one in it.matches))
+        changes = facts.timeline.changes(failure.call, failure.retry) or [it.step.number for it in steps]
         if not changes or failure.saying("transient", "outage"):
             return f"Noise: {subject}."
         return needs_model(subject, f"step {changes[0]} may be what made the difference")
