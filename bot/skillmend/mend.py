@@ -22,7 +22,7 @@ _MAX_PLACES = 100
 def mend(tree: Tree, signal: Signal, settings: Settings) -> Change:
     """Raises Held, with the reason, if the edit cannot be made or the linter would block it."""
     if signal.edit is None:
-        raise Held("No run shows a fix that works. Send one that does, or give the fix yourself.")
+        raise Held("No run proves a fix. Send one that does, or give the fix yourself.")
     skill = Skill(tree, signal.folder)
     try:
         files = edited_files(skill, signal, signal.edit, _language(skill, settings))
