@@ -179,8 +179,7 @@ def test_only_a_host_that_does_not_resolve_is_a_passing_fault(error, is_noise):
 
 
 def fixes(command, error, cure):
-    scenario = Scenario(f"1. Run `{command}`.\n", [bad(command, error), ok(cure)], outcome="success")
-    return [one.edit.new for one in scenario.verdict().signals if one.edit and not one.may_be_random]
+    return [edit.new for edit in edits(f"1. Run `{command}`.\n", bad(command, error), ok(cure))]
 
 
 @pytest.mark.parametrize(("value", "expected"), [("90s", ["--wait 90s"]), ("600s", []), ("90-eu", [])])
@@ -224,5 +223,4 @@ def test_a_retry_after_other_steps_of_the_skill_is_not_called_noise():
 def test_a_placeholders_value_in_the_task_excuses_no_slip():
     skill = "1. Run `boxer pack <name> --into dist/<name>.box`.\n"
     slip = bad("boxer pack atlas --into build/atlas.box", "error: no such folder: build")
-    signals = Scenario(skill, [slip], task="Pack atlas.").verdict().signals
-    assert [one.kind for one in signals] == LAPSE
+    assert kinds(skill, slip, task="Pack atlas.") == LAPSE

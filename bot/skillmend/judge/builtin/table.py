@@ -42,14 +42,21 @@ def _intermittent(facts: Facts, failure: Failure) -> Answer | None:
     """A command that also passes as written is not wrong."""
     if failure.retry:
         subject = f"{failure} and passed unchanged at step {failure.retry.step.number}"
-        steps = (it for it in facts.remedies(failure) if any(one.instruction.advances for one in it.matches))
-        changes = facts.timeline.changes(failure.call, failure.retry) or [it.step.number for it in steps]
+        changes = facts.timeline.changes(failure.call, failure.retry) or _advances_before_retry(
+            facts, failure
+        )
         if not changes or failure.saying("transient", "outage"):
             return f"Noise: {subject}."
         return needs_model(subject, f"step {changes[0]} may be what made the difference")
     if failure.passed_before and not failure.saying("transient", "outage"):
         return needs_model(f"{failure}, though it had passed earlier", "something changed in between")
     return None
+
+
+def _advances_before_retry(facts: Facts, failure: Failure) -> list[int]:
+    """The steps in between that ran a command of the skill which does more than look or check."""
+    calls = facts.remedies(failure)
+    return [call.step.number for call in calls if any(it.instruction.advances for it in call.matches)]
 
 
 def _undecided(facts: Facts, failure: Failure) -> Answer:
